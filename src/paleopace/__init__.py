@@ -1,0 +1,6 @@
+"""What paced these deglaciations? Bayesian comparison of pacing models on termination ages."""
+
+import lazy_loader
+
+# The public names are in __init__.pyi. They load on first use, so that --help answers at once.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""The questions a user asks, each a use of the evidence."""

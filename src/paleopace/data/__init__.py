@@ -1,0 +1,1 @@
+"""Events, records and the files they come from."""

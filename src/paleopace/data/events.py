@@ -1,0 +1,173 @@
+"""A list of dated terminations, with what is needed to score it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from paleopace.arrays import Floats, as_column
+from paleopace.data.missing_details import MissingDetails
+from paleopace.data.spans import Span, as_span, merged_within, without_gaps
+from paleopace.errors import InputError, choose
+
+DATED = ("onset", "midpoint", "end")
+TUNED = ("yes", "no", "unknown")
+MAX_EVENTS = 5_000
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Events:
+    """Glacial terminations, youngest first, and the window over which the list is complete.
+
+    Parameters
+    ----------
+    age
+        Ages in ka before present, in any order. All-negative times are read as ages.
+    sigma
+        One-sigma errors in kyr: one for each age, or one for all.
+    window
+        (young, old) in ka. Events outside it are left out. Required.
+    dated
+        What the ages date: a termination's "onset", "midpoint" or "end". Required.
+    gaps
+        (young, old) spans in which the record could not have shown a termination.
+    tuned
+        Whether the ages are orbitally tuned: "yes", "no" or "unknown".
+    name, source
+        What results call the set, and where it came from.
+    allow_repeats
+        Count an age twice if it is listed twice, which is otherwise refused.
+
+    Examples
+    --------
+    >>> Events([128, 13, 1200], 5, window=(0, 200), dated="midpoint", name="core")
+    <Events core: 2 midpoints in 0-200 ka>
+    """
+
+    age: Floats
+    sigma: Floats
+    window: Span
+    dated: str
+    gaps: tuple[Span, ...]
+    tuned: str
+    name: str
+    source: str
+    allow_repeats: bool
+    left_out: int  # how many listed events lay outside the window or in a gap
+
+    def __init__(
+        self,
+        age: ArrayLike,
+        sigma: ArrayLike,
+        *,
+        window: Sequence[float] | None = None,
+        dated: str | None = None,
+        gaps: Sequence[Sequence[float]] = (),
+        tuned: str | bool = "unknown",
+        name: str = "events",
+        source: str = "",
+        allow_repeats: bool = False,
+        left_out: int = 0,
+    ) -> None:
+        ages = _checked_ages(age, name, allow_repeats)
+        sigmas = _checked_sigmas(sigma, ages, name)
+        if window is None or dated is None:
+            raise MissingDetails(name, ages, window is None, dated is None, not len(gaps))
+        span = as_span(window, "window")
+        holes = merged_within([as_span(gap, "gap") for gap in gaps], span)
+        observed = np.zeros(len(ages), bool)
+        for part in without_gaps(span, holes):
+            observed |= part.holds(ages)
+        if not observed.any():
+            raise InputError(
+                f"{name}: no event lies in the window {span}{' outside its gaps' * bool(holes)};"
+                f" the ages run from {ages.min():g} to {ages.max():g} ka."
+            )
+        kept = np.flatnonzero(observed)[np.argsort(ages[observed], kind="stable")]
+        ages, sigmas = ages[kept], sigmas[kept]
+        ages.flags.writeable = sigmas.flags.writeable = False
+        if isinstance(tuned, bool):
+            tuned = "yes" if tuned else "no"
+        vars(self).update(
+            age=ages,
+            sigma=sigmas,
+            window=span,
+            dated=choose(dated, DATED, "value for dated:"),
+            gaps=holes,
+            tuned=choose(tuned, TUNED, "value for tuned:"),
+            name=name,
+            source=source,
+            allow_repeats=allow_repeats,
+            left_out=left_out + len(observed) - len(kept),
+        )
+
+    def __len__(self) -> int:
+        return len(self.age)
+
+    def __repr__(self) -> str:
+        return f"<Events {self.name}: {len(self)} {self.dated}s in {self.window}>"
+
+    @property
+    def observed(self) -> tuple[Span, ...]:
+        """The window without its gaps."""
+        return without_gaps(self.window, self.gaps)
+
+    def amended(
+        self,
+        window: Sequence[float] | None = None,
+        dated: str | None = None,
+        gaps: Sequence[Sequence[float]] = (),
+        tuned: str | bool | None = None,
+    ) -> "Events":
+        """The same list in a narrower window, with further gaps, or described otherwise."""
+        span = self.window if window is None else as_span(window, "window")
+        if not self.window.covers(span):
+            raise InputError(
+                f"{self.name} is complete only over {self.window}, so the window {span} would"
+                " count unlisted terminations as absent. Choose a window inside it."
+            )
+        return replace(
+            self,
+            window=span,
+            dated=dated or self.dated,
+            gaps=(*self.gaps, *(as_span(gap, "gap") for gap in gaps)),
+            tuned=self.tuned if tuned is None else tuned,  # type: ignore[arg-type]
+        )
+
+
+def _checked_ages(age: ArrayLike, name: str, allow_repeats: bool) -> Floats:
+    ages = as_column(age, "ages")
+    if not 0 < len(ages) <= MAX_EVENTS:
+        raise InputError(f"{name} lists {len(ages):,} events; 1 to {MAX_EVENTS:,} are allowed.")
+    if (missing := np.flatnonzero(~np.isfinite(ages))).size:
+        raise InputError(f"{name}: the age in row {missing[0] + 1} is missing or not finite.")
+    negative, positive = np.flatnonzero(ages < 0), np.flatnonzero(ages > 0)
+    if negative.size and positive.size:
+        row = min(negative, positive, key=len)[0]
+        raise InputError(
+            f"{name}: the ages are of mixed sign ({ages[row]:g} in row {row + 1})."
+            " Give them all as ages before present."
+        )
+    ages = np.abs(ages)
+    order = np.argsort(ages, kind="stable")
+    if (repeats := np.flatnonzero(np.diff(ages[order]) == 0)).size and not allow_repeats:
+        first, second = order[repeats[0] : repeats[0] + 2]
+        raise InputError(
+            f"{name}: the event at {ages[first]:g} ka is listed twice"
+            f" (rows {first + 1} and {second + 1}). Remove one."
+        )
+    return ages
+
+
+def _checked_sigmas(sigma: ArrayLike, ages: Floats, name: str) -> Floats:
+    sigmas = as_column(sigma, "age errors")
+    if np.ndim(sigma) == 0:
+        sigmas = sigmas.repeat(len(ages))
+    if len(sigmas) != len(ages):
+        raise InputError(f"{name} has {len(ages)} ages but {len(sigmas)} age errors.")
+    if (bad := np.flatnonzero(~np.isfinite(sigmas) | (sigmas < 0))).size:
+        row = bad[0]
+        fault = f"negative ({sigmas[row]:g})" if sigmas[row] < 0 else "missing or not finite"
+        raise InputError(f"{name}: the age error in row {row + 1} ({ages[row]:g} ka) is {fault}.")
+    return sigmas

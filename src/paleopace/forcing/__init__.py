@@ -1,0 +1,1 @@
+"""Orbital elements, insolation and other series that may pace terminations."""

@@ -1,0 +1,96 @@
+"""The built-in forcings, by name."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from paleopace.errors import InputError, choose
+from paleopace.forcing import insolation
+from paleopace.forcing.orbit import DEFAULT_SOLUTION, SOLUTIONS, embedded_table, orbit
+from paleopace.forcing.series import Forcing, Series
+
+# The eight subsets of eccentricity (E), precession (P) and obliquity (T).
+ELEMENT_SUBSETS = {
+    "Periodic": "",
+    "Eccentricity": "E",
+    "Precession": "P",
+    "Tilt": "T",
+    "EP": "EP",
+    "ET": "ET",
+    "PT": "PT",
+    "EPT": "EPT",
+}
+DEFAULT_FORCINGS = (*ELEMENT_SUBSETS, "CMF", "Inclination")
+INSOLATION_FORMS = {
+    "Insolation": "Insolation:65N:90 (latitude, then solar longitude in degrees)",
+    "Caloric": "Caloric:65N",
+    "SummerEnergy": "SummerEnergy:65N:275 (latitude, then threshold in W/m2)",
+}
+_NUMBER = r"(\d+(?:\.\d*)?)"
+
+
+@lru_cache(maxsize=64)
+def named_forcing(name: str, solution: str = DEFAULT_SOLUTION) -> Forcing:
+    """A built-in forcing, with its orbital elements from the given solution."""
+    solution = choose(solution, SOLUTIONS, "orbital solution")
+    kind, _, arguments = name.partition(":")
+    kind = choose(kind, (*DEFAULT_FORCINGS, *INSOLATION_FORMS), "forcing")
+    if kind in INSOLATION_FORMS:
+        series = _insolation(kind, arguments, solution)
+    elif arguments:
+        raise InputError(f"The forcing {kind} takes nothing after its name; got {name!r}.")
+    elif kind in ELEMENT_SUBSETS:
+        elements = _elements(solution)
+        return Forcing(kind, tuple(elements[letter] for letter in ELEMENT_SUBSETS[kind]))
+    else:
+        series = _solstice_insolation(solution) if kind == "CMF" else _inclination()
+    return Forcing(series.name, (series,))
+
+
+def _elements(solution: str) -> dict[str, Series]:
+    path = orbit(solution)
+    omega = path.perihelion + np.pi  # so that P peaks with northern summer insolation
+    precession, quadrature = path.eccentricity * np.array([np.sin(omega), np.cos(omega)])
+    return {
+        "E": Series("E", path.age, path.eccentricity, path.source, True),
+        "P": Series("P", path.age, precession, path.source, True, quadrature),
+        "T": Series("T", path.age, np.degrees(path.obliquity), path.source, True),
+    }
+
+
+def _solstice_insolation(solution: str) -> Series:
+    path = orbit(solution)
+    if solution == DEFAULT_SOLUTION:
+        value = embedded_table("la2004")["insolation_w_m2"]
+    else:
+        value = insolation.daily_insolation(path, latitude=65, season=90)
+    return Series("CMF", path.age, value, f"{path.source}; {insolation.CITATION}", True)
+
+
+def _inclination() -> Series:
+    table = embedded_table("inclination")
+    source = "Inclination to the invariable plane: paleopace's N-body run with REBOUND and REBOUNDx"
+    return Series("Inclination", table["age_ka"], table["inclination_deg"], source, True)
+
+
+def _insolation(kind: str, arguments: str, solution: str) -> Series:
+    pattern = f"{_NUMBER}([NS])" + ("" if kind == "Caloric" else f":{_NUMBER}")
+    parsed = re.fullmatch(pattern, arguments.strip().upper())
+    if parsed is None or float(parsed[1]) > 90:
+        raise InputError(
+            f"Cannot read the forcing {kind}:{arguments}. Write it like {INSOLATION_FORMS[kind]},"
+            " with a latitude from 90S to 90N."
+        )
+    latitude = float(parsed[1]) * (1 if parsed[2] == "N" else -1)
+    name = f"{kind}:{abs(latitude):g}{parsed[2]}"
+    path = orbit(solution)
+    if kind == "Caloric":
+        value = insolation.caloric_summer(path, latitude)
+    else:
+        measure = insolation.daily_insolation if kind == "Insolation" else insolation.summer_energy
+        value = measure(path, latitude, float(parsed[3]))
+        name += f":{float(parsed[3]):g}"
+    # Polar night and thresholds put corners in a series, which a spline would overshoot.
+    smooth = bool(value.min() > 0)
+    return Series(name, path.age, value, f"{path.source}; {insolation.CITATION}", smooth)

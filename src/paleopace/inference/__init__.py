@@ -1,0 +1,1 @@
+"""From trigger times to likelihood, and from likelihood to evidence."""

@@ -1,0 +1,1 @@
+"""Models: each turns parameter draws into trigger times."""
