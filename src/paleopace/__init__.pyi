@@ -1,0 +1,10 @@
+from .analyses.comparison import Comparison as Comparison
+from .analyses.comparison import compare as compare
+from .data.event_sources import read_events as read_events
+from .data.events import Events as Events
+from .errors import InputError as InputError
+from .forcing.series import Forcing as Forcing
+from .models.catalogue import model as model
+from .models.model import Model as Model
+from .models.priors import Uniform as Uniform
+from .storage.results import load as load

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from paleopace.arrays import Floats, as_column
+from paleopace.arrays import Booleans, Floats, as_column
 from paleopace.data.missing_details import MissingDetails
 from paleopace.data.spans import Span, as_span, merged_within, without_gaps
 from paleopace.errors import InputError, choose
@@ -34,6 +34,11 @@ class Events:
         (young, old) spans in which the record could not have shown a termination.
     tuned
         Whether the ages are orbitally tuned: "yes", "no" or "unknown".
+    major
+        For each event, whether it is a major termination. Optional.
+    correlation
+        The correlation matrix of the age errors, in the order of `age`. By default they are
+        independent.
     name, source
         What results call the set, and where it came from.
     allow_repeats
@@ -51,6 +56,8 @@ class Events:
     dated: str
     gaps: tuple[Span, ...]
     tuned: str
+    major: Booleans | None
+    correlation: Floats | None
     name: str
     source: str
     allow_repeats: bool
@@ -65,6 +72,8 @@ class Events:
         dated: str | None = None,
         gaps: Sequence[Sequence[float]] = (),
         tuned: str | bool = "unknown",
+        major: ArrayLike | None = None,
+        correlation: ArrayLike | None = None,
         name: str = "events",
         source: str = "",
         allow_repeats: bool = False,
@@ -96,6 +105,10 @@ class Events:
             dated=choose(dated, DATED, "value for dated:"),
             gaps=holes,
             tuned=choose(tuned, TUNED, "value for tuned:"),
+            major=None if major is None else np.asarray(major, bool)[kept],
+            correlation=None
+            if correlation is None
+            else np.asarray(correlation, float)[np.ix_(kept, kept)],
             name=name,
             source=source,
             allow_repeats=allow_repeats,
@@ -112,6 +125,16 @@ class Events:
     def observed(self) -> tuple[Span, ...]:
         """The window without its gaps."""
         return without_gaps(self.window, self.gaps)
+
+    def subset(self, keep: Booleans) -> "Events":
+        """Only the chosen events, in the same window."""
+        return replace(
+            self,
+            age=self.age[keep],
+            sigma=self.sigma[keep],
+            major=None if self.major is None else self.major[keep],
+            correlation=None if self.correlation is None else self.correlation[np.ix_(keep, keep)],
+        )
 
     def amended(
         self,

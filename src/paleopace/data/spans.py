@@ -55,4 +55,6 @@ def merged_within(gaps: Iterable[Span], window: Span) -> tuple[Span, ...]:
 def without_gaps(window: Span, gaps: Sequence[Span]) -> tuple[Span, ...]:
     """The parts of a window that its merged gaps leave."""
     ends = [window.young, *(end for gap in gaps for end in gap), window.old]
-    return tuple(Span(*pair) for pair in zip(ends[::2], ends[1::2], strict=True) if pair[0] < pair[1])
+    return tuple(
+        Span(*pair) for pair in zip(ends[::2], ends[1::2], strict=True) if pair[0] < pair[1]
+    )

@@ -1,7 +1,7 @@
 """The built-in forcings, by name."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -42,12 +42,13 @@ def named_forcing(name: str, solution: str = DEFAULT_SOLUTION) -> Forcing:
         raise InputError(f"The forcing {kind} takes nothing after its name; got {name!r}.")
     elif kind in ELEMENT_SUBSETS:
         elements = _elements(solution)
-        return Forcing(kind, tuple(elements[letter] for letter in ELEMENT_SUBSETS[kind]))
+        return Forcing(kind, tuple(elements[letter] for letter in ELEMENT_SUBSETS[kind]), solution)
     else:
         series = _solstice_insolation(solution) if kind == "CMF" else _inclination()
-    return Forcing(series.name, (series,))
+    return Forcing(series.name, (series,), solution)
 
 
+@cache
 def _elements(solution: str) -> dict[str, Series]:
     path = orbit(solution)
     omega = path.perihelion + np.pi  # so that P peaks with northern summer insolation

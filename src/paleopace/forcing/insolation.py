@@ -52,7 +52,9 @@ def _energy(
         after = daily_insolation(orbit, latitude, start + (piece + 1) * width)
         low, high = np.minimum(before, after), np.maximum(before, after)
         floor = np.clip(threshold, low, high)
-        share_above = np.divide(high - floor, high - low, out=1.0 * (low > threshold), where=high > low)
+        share_above = np.divide(
+            high - floor, high - low, out=1.0 * (low > threshold), where=high > low
+        )
         # Kepler's second law gives the time that this piece of the orbit takes.
         from_perihelion = np.radians(start + (piece + 0.5) * width) - orbit.perihelion
         years = (

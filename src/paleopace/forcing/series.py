@@ -73,10 +73,14 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Forcing:
-    """A named mixture of up to three series. A peak in it favours a termination."""
+    """A named mixture of up to three series. A peak in it favours a termination.
+
+    A built-in forcing has the `solution` with which its name rebuilds it. Any other is saved whole.
+    """
 
     name: str
     components: tuple[Series, ...]
+    solution: str | None = None
 
     def __repr__(self) -> str:
         return f"<Forcing {self.name}>"

@@ -55,7 +55,9 @@ class Scorer:
         """Each draw's log likelihood ratio, and how many terminations it predicts in the window."""
         expected = (len(self._mass), len(background))
         if getattr(masks, "shape", None) != expected or masks.dtype != np.uint32:
-            raise InputError(f"A simulator must return uint32 masks of shape {expected}: see Grid.pack.")
+            raise InputError(
+                f"A simulator must return uint32 masks of shape {expected}: see Grid.pack."
+            )
         log_ratio, terminations = np.empty(len(background)), np.empty(len(background))
         score(
             np.ascontiguousarray(masks),

@@ -44,7 +44,7 @@ class Grid:
         rounding = 1e-9
         oldest = math.floor(self.window.old / self.step + rounding)
         youngest = math.ceil(self.window.young / self.step - rounding)
-        return np.arange(oldest, youngest - 1, -1) * float(self.step)
+        return np.arange(oldest, youngest - 1, -1, dtype=np.float64) * self.step
 
     @property
     def words(self) -> int:

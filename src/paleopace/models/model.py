@@ -35,7 +35,9 @@ class Model(ABC):
         priors = dict(self.priors)
         background = priors.setdefault("b", BACKGROUND)
         object.__setattr__(self, "priors", priors)
-        self.require(background.low >= 0 and background.high < 1, "b must be at least 0 and below 1")
+        self.require(
+            background.low >= 0 and background.high < 1, "b must be at least 0 and below 1"
+        )
 
     def __repr__(self) -> str:
         ranges = ", ".join(f"{name}={prior}" for name, prior in self.priors.items())
@@ -68,7 +70,9 @@ class Model(ABC):
         """The prior transform: unit-cube points, one row per free parameter, to all parameters."""
         rows = dict(zip(self.free, unit, strict=True))
         return {
-            name: np.full(unit.shape[1], float(prior.low)) if prior.fixed else prior.from_unit(rows[name])
+            name: np.full(unit.shape[1], float(prior.low))
+            if prior.fixed
+            else prior.from_unit(rows[name])
             for name, prior in self.priors.items()
         }
 
@@ -83,7 +87,9 @@ class Model(ABC):
             except (TypeError, ValueError) as error:
                 cause = error if isinstance(error, InputError) else "give a number or (low, high)"
                 raise InputError(f"{self.name}, prior of {name}: {cause}.") from error
-        changed = [name for name in priors if name in self.changed or priors[name] != self.priors[name]]
+        changed = [
+            name for name in priors if name in self.changed or priors[name] != self.priors[name]
+        ]
         return replace(self, priors=priors, changed=tuple(changed))
 
     def require(self, condition: bool, otherwise: str) -> None:

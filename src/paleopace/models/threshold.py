@@ -14,7 +14,7 @@ from paleopace.models.model import Draws, Model, Simulator
 from paleopace.models.priors import Uniform, on_triangle
 
 # The priors of each threshold. t0 is an age.
-THRESHOLDS = {
+THRESHOLDS: dict[str, dict[str, tuple[float, float]]] = {
     "100kyr": {"v0": (0, 90), "h0": (90, 130), "a": (15, 35)},
     "41kyr": {"v0": (0, 36), "h0": (36, 52), "a": (6, 14)},
     "linear": {"v0": (0, 36), "p": (0, 0.1), "q": (106, 146), "a": (10, 30)},

@@ -1,0 +1,59 @@
+"""The evidence for including each orbital element."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from paleopace.analyses.study import CASE_COLUMNS, Case
+from paleopace.forcing.catalogue import ELEMENT_SUBSETS
+from paleopace.models.threshold import ThresholdModel
+
+ELEMENTS = {"obliquity": "T", "precession": "P", "eccentricity": "E"}
+COLUMNS = [*CASE_COLUMNS, "threshold", "element", "log10_bf", "error", "converged"]
+
+
+def inclusion(case: Case, cells: pd.DataFrame) -> list[dict[str, object]]:
+    """The mean evidence of the four subsets with an element, over that of the four without.
+
+    It is given for each threshold that has all eight subsets, and pooled over those.
+    """
+    rows = cells.set_index("model")
+    by_threshold: dict[str, dict[str, str]] = {}
+    for model in case.models:
+        if isinstance(model, ThresholdModel):
+            letters = "".join(series.name for series in model.forcing.components)
+            if ELEMENT_SUBSETS.get(model.forcing.name) == letters:
+                by_threshold.setdefault(model.threshold, {})[letters] = model.name
+    families = {
+        threshold: list(names.items())
+        for threshold, names in by_threshold.items()
+        if len(names) == len(ELEMENT_SUBSETS)
+    }
+    if len(families) > 1:
+        families["pooled"] = [member for family in families.values() for member in family]
+
+    results = []
+    for threshold, family in families.items():
+        members = rows.loc[[name for _, name in family]]
+        log10_bf, error = members["log10_bf"].to_numpy(), members["error"].to_numpy()
+        for element, letter in ELEMENTS.items():
+            has = np.array([letter in letters for letters, _ in family])
+            top, bottom = (_log10_sum(log10_bf[side], error[side]) for side in (has, ~has))
+            results.append(
+                case.key
+                | {
+                    "threshold": threshold,
+                    "element": element,
+                    "log10_bf": top[0] - bottom[0],
+                    "error": math.hypot(top[1], bottom[1]),
+                    "converged": bool(members["converged"].all()),
+                }
+            )
+    return results
+
+
+def _log10_sum(log10: np.ndarray, error: np.ndarray) -> tuple[float, float]:
+    """The logarithm of a sum of independent estimates, and its error."""
+    terms = 10 ** (log10 - log10.max())
+    return log10.max() + math.log10(terms.sum()), float(np.linalg.norm(terms * error) / terms.sum())

@@ -1,0 +1,100 @@
+"""The flags that choose models, sampling and output."""
+
+from pathlib import Path
+from typing import Annotated
+
+from paleopace.cli.flags import Keywords, flag
+from paleopace.cli.input_flags import EVENTS
+
+
+def model_choice_flags(
+    model: Annotated[
+        list[str] | None, flag("Models", "Such as PT/100kyr,Tilt/41kyr.", metavar="NAMES")
+    ] = None,
+    forcing: Annotated[
+        list[str] | None,
+        flag(
+            "Models",
+            "Periodic, Eccentricity, Precession, Tilt, EP, ET, PT, EPT, CMF, Inclination, or such"
+            " as Insolation:65N:90, Caloric:65N, SummerEnergy:65N:275. Each gets each threshold.",
+            metavar="NAMES",
+        ),
+    ] = None,
+    threshold: Annotated[
+        list[str] | None, flag("Models", "100kyr, 41kyr, linear, sigmoid.", metavar="NAMES")
+    ] = None,
+) -> Keywords:
+    return {"models": model, "forcings": forcing, "thresholds": threshold}
+
+
+def model_detail_flags(
+    prior: Annotated[
+        list[str] | None,
+        flag(
+            "Models",
+            "Another range, such as 100kyr.h0=80:140, phi=-180:180 or lag=-10:10. Repeatable.",
+            metavar="NAME=LOW:HIGH",
+        ),
+    ] = None,
+    solution: Annotated[
+        str | None, flag("Models", "The orbital solution. Default: La2004.", metavar="NAME")
+    ] = None,
+    step: Annotated[
+        float | None, flag("Models", "The time step. Default: 1.", metavar="KYR")
+    ] = None,
+) -> Keywords:
+    from paleopace.models.overrides import parse_overrides
+
+    return {"priors": parse_overrides(prior) if prior else None, "solution": solution, "step": step}
+
+
+def sampling_flags(
+    precision: Annotated[
+        float | None, flag("Sampling", "The largest error of a log10 Bayes factor. Default: 0.02.")
+    ] = None,
+    samples: Annotated[
+        int | None, flag("Sampling", "Average this many plain prior draws, as the paper does.")
+    ] = None,
+    max_draws: Annotated[
+        int | None, flag("Sampling", "The budget for one evidence. Default: up to 50 million.")
+    ] = None,
+    seed: Annotated[int | None, flag("Sampling", "The random seed. Default: 0.")] = None,
+    threads: Annotated[int | None, flag("Sampling", "Default: one per core.")] = None,
+) -> Keywords:
+    return locals()
+
+
+def display_flags(
+    format: Annotated[
+        str, flag("Output", "With csv, only the table goes to standard output.", metavar="text|csv")
+    ] = "text",
+    plot: Annotated[
+        Path | None, flag("Output", "Save the figure: .png, .pdf or .svg.", metavar="FILE")
+    ] = None,
+) -> Keywords:
+    from paleopace.errors import choose
+
+    if plot:
+        from paleopace.plots.style import figure_path
+
+        figure_path(plot)
+    return {"as_csv": choose(format, ("text", "csv"), "format") == "csv", "plot": plot}
+
+
+def saving_flags(
+    output: Annotated[
+        Path | None, flag("Output", "Save the result as JSON.", "--output", "-o", metavar="FILE")
+    ] = None,
+) -> Keywords:
+    from paleopace.errors import InputError
+    from paleopace.files import writable_path
+
+    if output and writable_path(output).suffix.lower() != ".json":
+        raise InputError(
+            f"A result is saved as JSON, so end {output} in .json. For a table, use --format csv."
+        )
+    return {"output": output}
+
+
+STUDY = (*EVENTS, model_choice_flags, model_detail_flags, sampling_flags)
+OUTPUT = (display_flags, saving_flags)

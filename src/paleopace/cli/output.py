@@ -1,0 +1,67 @@
+"""Printing: results to standard output, and everything else to standard error."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from paleopace.text import printable, to_csv
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def present(
+    result: Any, as_csv: bool, plot: Path | None = None, output: Path | None = None
+) -> None:
+    """Print a result, and write the files that were asked for."""
+    if output:
+        result.save(output)
+    if as_csv:
+        from paleopace.analyses.sections import Section, as_text
+
+        sys.stdout.write(to_csv(result.table))
+        note(
+            as_text(Section(s.title, None, s.paragraphs) for s in result.sections() if s.paragraphs)
+        )
+    else:
+        print(repr(result))
+    if plot:
+        from paleopace.plots.style import save_figure
+
+        save_figure(result.plot().figure, plot)
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Say when kernels are being compiled, and show progress on a terminal."""
+    from numba.core import event
+
+    from paleopace.parallel import progress
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        said = False
+
+        def on_start(self, _: object) -> None:
+            if not self.said:
+                self.said = True
+                note("Compiling, which takes a few seconds. Built-in models need it only once.")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    os.environ.setdefault("MPLBACKEND", "agg")
+    if sys.stderr.isatty():
+        progress.set(_progress_bar)
+    with event.install_listener("numba:compile", Announcer()):
+        yield
+
+
+def _progress_bar(results: Iterable[Any], total: int) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(results, "Sampling", total, console=Console(stderr=True), transient=True)

@@ -1,0 +1,5 @@
+"""The commands that work on proxy records."""
+
+from typer import Typer
+
+app = Typer()
