@@ -65,3 +65,90 @@ def test_bad_events_name_their_cause(age, sigma, details, cause):
 def test_a_window_cannot_reach_past_the_complete_list():
     with pytest.raises(pp.InputError, match="complete only over 0-1000 ka"):
         pp.compare("ML", window=(0, 2000))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def call(text, **options):
+        (path := tmp_path / "list.csv").write_text(text, "utf-8")
+        return pp.read_events(path, **(DETAILS | options))
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Age (yr BP),1 sigma\n128000,6000\n13500,2000\n", {}),
+        ("Age (Ma),sigma (kyr)\n0.0135,2\n0.128,6\n", {}),
+        ("age_ka,sigma\n13.5,2 # well dated\n# a remark\n128,6\n", {}),
+        ("time_kyr,sigma\n-13.5,2\n-128,6\n", {}),
+        ("My list\n\nTermination;AGE (KA);\u00b12\u03c3\nI;13,5;4\n;;\nII;128;12\n", {}),
+        ("Termination Age_ka SD\n1 13.5 2\n2 128 6\n", {}),
+        ("age_ka,error (95%)\n13.5,3.92\n128,11.76\n", {}),
+        ("age_ka,+-\n13.5,4\n128,12\n", {"sigma_level": 2}),
+        ("age_ka,sigma,d18O,d18O sd\n13.5,2,3,1\n128,6,3,1\n", {}),
+        ("13.5,2\n128,6\n", {"age": 1, "error_column": 2, "age_unit": "ka", "sigma_level": 1}),
+    ],
+)
+def test_every_form_gives_the_same_events(read, text, options):
+    events = read(text, **options)
+    assert (list(events.age), list(events.sigma)) == ([13.5, 128], pytest.approx([2, 6], rel=1e-4))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("age_ka,error\n13,2\n128,6\n", "--sigma-level"),
+        ("age_ka,\u00b1\n13,2\n128,6\n", "--sigma-level"),
+        ("age,sigma\n13,2\n128,6\n", "--age-unit"),
+        ("age_ka\n13\n128\n", "--sigma KYR"),
+        ("age_ka\n13,5\n128,5\n", "more cells than the header"),
+        ("onset_ka,end_ka,sigma\n18,8,2\n133,123,6\n", "--age"),
+        ("age_ka,sigma\n11,2\n-124,6\n240,5\n", "mixed sign .-124 in line 3"),
+        ("age_ka,sigma\n13,2\n128,6\n13.0,5\n", "listed twice .line 2 and line 4"),
+        ("age_ka,sigma\n13,2\n128,\n", "error in line 3 is missing"),
+        ("name,age_ka,sigma\nI,13,2\nII,128,6\nIII,,\n", "age in line 4 is missing"),
+        ("age_ka,sigma\n13,2\nhiatus\n128,6\n244,5\n337,5\n", "lines 2-2.*lines 4-6"),
+        ("age_ka,d18O,sigma\n" + "".join(f"{age},3,1\n" for age in range(30)), "paleopace detect"),
+        ("age_ka,sigma\n13,2\n-999,6\n", "age in line 3 is missing"),
+        ("age_ka,sigma\n13,2\n128,6\n?,?\n", "line 4 is missing"),
+        ("age_ka,sigma\n13,2\n128,6\nunknown,unknown\n", "line 4"),
+        ("age_ka,sigma\n13,2000\n128,6000\n", "exceed the oldest age"),
+        ("age_ka,sigma,major\n13,2,yes\n128,6,\n", "line 3, not yes or no"),
+        ("# paleopace events: 2\nage_ka,sigma\n13,2\n", "later release"),
+    ],
+)
+def test_a_doubtful_list_is_refused(read, text, cause):
+    with pytest.raises(pp.InputError, match=cause):
+        read(text)
+
+
+def test_an_events_file_of_format_1_after_a_spreadsheet_has_sorted_and_cut_it(read):
+    events = read(
+        "# paleopace events: 1;;;\n# window: 0 500;;;\n# gap: 20 60;;;\n# dated: midpoint;;;\n"
+        '"# source: a; b";;;\nage_ka;sigma_kyr;major;event;corr_1;corr_2;corr_3\n'
+        "244;8;no;3;0,25;0,5;1\n13;3;yes;1;1;0,5;0,25\n",
+        window=None,
+        dated=None,
+    )
+    assert (events.window, events.gaps, list(events.major)) == (
+        (0, 500),
+        ((20, 60),),
+        [True, False],
+    )
+    assert events.correlation.tolist() == [[1, 0.25], [0.25, 1]]
+    assert events.source.endswith("a; b")
+
+
+def test_major_events():
+    twelve = pp.read_events("ML").age
+    for name in ("HA", "HB", "HP", "LR04", "LRH", "DD", "HAML"):
+        major = pp.read_events(name, only="major")
+        assert (major.name, major.window) == (f"{name} major", (0, 1000))
+        assert np.abs(major.age - twelve).max() < 20  # half the spacing of minor events
+    assert pp.read_events("HA", only="major", window=(0, 2000)).window == (0, 2000)
+    with pytest.raises(pp.InputError, match="does not say which events are major"):
+        pp.read_events(pp.Events([13], 1, **DETAILS), only="major")
+    with pytest.raises(pp.InputError, match="True or False for each"):
+        pp.Events([13, 128], 1, major=[True], **DETAILS)

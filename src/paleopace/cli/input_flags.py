@@ -1,10 +1,15 @@
 """The flags that say how to read a user's events."""
 
-from typing import Annotated
+import re
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument
 
 from paleopace.cli.flags import Keywords, flag
+from paleopace.cli.output import note
+from paleopace.cli.reading_flags import ControlPoints, Ensemble, Tuned, reading_flags
+from paleopace.errors import InputError
 
 _EVENTS_HELP = (
     "An events file, or a built-in set: HA, HB, HP, LR04, LRH, DD, MS, ML, HADD, HAMS, HAML."
@@ -26,12 +31,68 @@ def event_flags(
         list[tuple[float, float]] | None,
         flag("Events", "A span that the record misses. Repeatable.", metavar="YOUNG OLD"),
     ] = None,
-    tuned: Annotated[
-        str | None,
-        flag("Events", "Whether the ages are orbitally tuned.", metavar="yes|no|unknown"),
+    tuned: Tuned = None,
+    only: Annotated[
+        str | None, flag("Events", "Keep only the major terminations.", metavar="major")
     ] = None,
 ) -> Keywords:
-    return {"window": window, "dated": dated, "gaps": gap, "tuned": tuned}
+    return {"window": window, "dated": dated, "gaps": gap, "tuned": tuned, "only": only}
 
 
-EVENTS = (event_flags,)  # their keywords go to `plan`, and from there to `read_events`
+def correlation_flags(
+    age_correlation: Annotated[
+        str | None,
+        flag(
+            "Age errors",
+            "Correlate the errors over this length in kyr, or as the sediment model does.",
+            metavar="KYR|sediment|none",
+        ),
+    ] = None,
+    control_points: ControlPoints = None,
+    age_ensemble: Ensemble = None,
+) -> Keywords:
+    return locals()
+
+
+def _forcing_flag(text: str, metavar: str) -> Any:
+    return flag("Your own forcing", text, metavar=metavar)
+
+
+def forcing_file_flags(
+    forcing_file: Annotated[
+        list[Path] | None, _forcing_flag("A series to compare as a forcing. Repeatable.", "FILE")
+    ] = None,
+    forcing_sign: Annotated[
+        str | None,
+        _forcing_flag("Positive if high values favour a termination.", "positive|negative"),
+    ] = None,
+    forcing_value: Annotated[str | None, _forcing_flag("Its values.", "COLUMN")] = None,
+    forcing_age: Annotated[str | None, _forcing_flag("Its ages.", "COLUMN")] = None,
+    forcing_age_unit: Annotated[str | None, _forcing_flag("Their unit.", "yr|ka|Ma")] = None,
+    forcing_sheet: Annotated[str | None, _forcing_flag("As --sheet.", "NAME|N")] = None,
+    forcing_rows: Annotated[str | None, _forcing_flag("As --rows.", "COLUMN=LABEL")] = None,
+    forcing_decimal: Annotated[str | None, _forcing_flag("As --decimal.", "point|comma")] = None,
+    forcing_missing: Annotated[str | None, _forcing_flag("As --missing.", "TEXT")] = None,
+    forcing_stray_ages: Annotated[
+        str | None, _forcing_flag("For ages far out of sequence.", "drop|keep")
+    ] = None,
+) -> Keywords:
+    options = {name.removeprefix("forcing_"): value for name, value in locals().items()}
+    if not (files := options.pop("file")):
+        if any(options.values()):
+            raise InputError("The --forcing-... flags need a --forcing-file.")
+        return {}
+    from paleopace.forcing.from_records import read_forcing
+
+    try:
+        forcings = [read_forcing(file, **options) for file in files]
+    except InputError as error:
+        flags = "|".join(name.replace("_", "-") for name in options)
+        raise InputError(re.sub(f"--(?={flags})", "--forcing-", str(error))) from error
+    for forcing in forcings:
+        note(f"Forcing {forcing.components[0].source}.")
+    return {"extra_forcings": forcings}
+
+
+# Their keywords go to `plan`, and from there to `read_events`.
+EVENTS = (event_flags, reading_flags, correlation_flags, forcing_file_flags)

@@ -1,37 +1,161 @@
-"""Event lists from a plain `age_ka,sigma_kyr` table, with details in `# key: value` lines."""
+"""Event lists in files: any table of ages, with details in `# key: value` lines."""
 
-import io
 import re
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from paleopace.data.events import Events
+from paleopace.arrays import Booleans, Floats
+from paleopace.data.events import MAX_EVENTS, Events
+from paleopace.data.reading import choices, labels
+from paleopace.data.reading.groups import selected_rows
+from paleopace.data.reading.limits import check_limit
+from paleopace.data.reading.options import Reading
+from paleopace.data.reading.quantities import read_ages, read_errors
+from paleopace.data.reading.sources import naming, path_of, tables_in
+from paleopace.data.reading.table import Column, Table
 from paleopace.errors import InputError
+from paleopace.text import spreadsheet_text, to_csv
 
-COLUMNS = ("age_ka", "sigma_kyr")
-
-
-def events_from_file(path: Path, **given: Any) -> Events:
-    text = path.read_text("utf-8-sig", errors="replace")
-    header: dict[str, Any] = {"name": path.stem, "source": path.name, "gaps": []}
-    for key, value in re.findall(r"(?im)^#\s*(window|gap|dated|tuned)\s*:(.*)", text):
-        if key.lower() == "gap":
-            header["gaps"].append(value.split())
-        else:
-            header[key.lower()] = value.split() if key.lower() == "window" else value.strip()
-    try:
-        table = pd.read_csv(io.StringIO(text), comment="#", index_col=False)
-    except ValueError as error:
-        raise InputError(f"Cannot read {path.name} as a table: {str(error).strip()}.") from error
-    return events_from_table(table, header, **given)
+FORMAT_VERSION = 1
+_SHORTEST_CYCLE_KYR = 10
+_DETAIL = re.compile(
+    r'"?#\s*(paleopace events|window|gap|dated|tuned|source)\s*:(.*)', re.IGNORECASE
+)
+_MAJOR = dict.fromkeys(("yes", "y", "true", "1", "major"), True)
+_MAJOR |= dict.fromkeys(("no", "n", "false", "0", "minor"), False)
 
 
-def events_from_table(table: pd.DataFrame, header: dict[str, Any], **given: Any) -> Events:
-    """What the user gives fills in what the header lacks, and then amends it."""
-    table = table.rename(columns=lambda name: str(name).strip().lower())
-    if not set(COLUMNS) <= set(table):
-        raise InputError(f"An event table needs the columns {' and '.join(COLUMNS)}.")
+def events_text(events: Events, table: pd.DataFrame) -> str:
+    """An events file: the details, then a table with one row for each event."""
+    details = [
+        ("paleopace events", FORMAT_VERSION),
+        ("window", "{:.12g} {:.12g}".format(*events.window)),
+        *(("gap", "{:.12g} {:.12g}".format(*gap)) for gap in events.gaps),
+        ("dated", events.dated),
+        ("tuned", events.tuned),
+        ("source", _inert(events.source)),
+    ]
+    if events.correlation is not None:
+        # Each column names its event, so that rows can be deleted or sorted.
+        numbers = np.arange(1, len(events) + 1)
+        matrix = pd.DataFrame(
+            events.correlation.round(10) + 0.0, columns=[f"corr_{n}" for n in numbers]
+        )
+        table = pd.concat([table.assign(event=numbers), matrix], axis=1)
+    return "".join(f"# {key}: {value}\n" for key, value in details) + to_csv(table)
+
+
+def events_from(source: Any, reading: Reading, needs_sigma: bool, **given: Any) -> Events:
+    """What the user gives fills in what the file's details lack, and then amends them."""
+    path = path_of(source)
+    with naming(source):
+        table = choices.choose_table(tables_in(source), reading, least_columns=1)
+        table = selected_rows(table, reading.rows)
+        details = _details(table.prose)
+        _check_not_a_record(table, reading)
+        check_limit(len(table), MAX_EVENTS, "rows of events")
+        ages = read_ages(table, reading, tolerance=0)
+        errors = read_errors(table, reading, ages, any_error=True) if needs_sigma else None
+        if needs_sigma and errors is None:
+            raise InputError(
+                f"no column is clearly the age error. Its columns are {choices.listed(table.columns)}."
+                " Name one with --error-column, or give one error for all with --sigma KYR."
+            )
+        sigma = errors.kyr if errors else np.zeros(len(table))
+        _check_rows(table, ages.ka, sigma)
+        major, correlation = _major(table), _correlation(table, reading)
+    name = path.stem if path else "events"
+    how_read = [ages.note, *([f"errors from {errors.source}"] if errors else []), *table.notes]
+    origin = [
+        f"{path.name if path else 'A table'}: {'; '.join(how_read)}",
+        details.pop("source", ""),
+    ]
     stated = {key: value for key, value in given.items() if value is not None}
-    return Events(table["age_ka"], table["sigma_kyr"], **(stated | header)).amended(**given)
+    return Events(
+        ages.ka,
+        sigma,
+        major=major,
+        correlation=correlation,
+        name=name,
+        source="; made from ".join(filter(None, origin)),
+        **(stated | details),
+    ).amended(**given)
+
+
+def _inert(text: str) -> str:
+    """One line, no part of which a spreadsheet takes for a quoted cell or a formula."""
+    line = " ".join(text.replace('"', "'").split())
+    return re.sub(r"[^,;]+", lambda part: spreadsheet_text(part[0]), line)
+
+
+def _details(prose: Iterable[str]) -> dict[str, Any]:
+    details: dict[str, Any] = {"gaps": []}
+    for match in filter(None, map(_DETAIL.match, prose)):
+        key, value = match[1].lower(), match[2].strip(' \t,;"')
+        if key == "paleopace events":
+            if value != str(FORMAT_VERSION):
+                raise InputError(f"its format, {value}, needs a later release of paleopace.")
+        elif key in ("window", "gap"):
+            ends = re.split(r"\s*(?:[,;]?\s|[,;]|(?<=\d)-|to)\s*", value.removesuffix("ka").strip())
+            details |= {"window": ends} if key == "window" else {"gaps": [*details["gaps"], ends]}
+        else:
+            details[key] = value
+    return details
+
+
+def _check_not_a_record(table: Table, reading: Reading) -> None:
+    if len(table) > 20 and any(labels.names_proxy(column.name) for column in table.columns):
+        age = np.sort(read_ages(table, reading).ka)
+        if np.nanmedian(np.diff(age)) < _SHORTEST_CYCLE_KYR:
+            raise InputError(
+                "it looks like a proxy record, not a list of events. Find its terminations with"
+                " `paleopace detect`, and give the file that it writes."
+            )
+
+
+def _check_rows(table: Table, age: Floats, sigma: Floats) -> None:
+    """Faults that `Events` would find too, named here by their place in the file."""
+    for numbers, what in ((age, "age"), (sigma, "age error")):
+        if (missing := np.flatnonzero(np.isnan(numbers))).size:
+            raise InputError(
+                f"the {what} in {table.place(missing[0])} is missing. An event cannot be dropped"
+                " unnoticed: give it one, or remove its row."
+            )
+    first_seen: dict[float, int] = {}
+    for row, value in enumerate(age):
+        if (first := first_seen.setdefault(value, row)) != row:
+            raise InputError(
+                f"the event at {value:g} ka is listed twice ({table.place(first)} and"
+                f" {table.place(row)}). Remove one."
+            )
+
+
+def _by_name(table: Table) -> dict[str, Column]:
+    return {labels.plain(column.name).replace(" ", "_"): column for column in table.columns}
+
+
+def _major(table: Table) -> Booleans | None:
+    if (column := _by_name(table).get("major")) is None:
+        return None
+    marks = [str(cell).lower().removesuffix(".0") for cell in column.cells]
+    for row, mark in enumerate(marks):
+        if mark not in _MAJOR:
+            raise InputError(f"column {column} has {mark!r} in {table.place(row)}, not yes or no.")
+    return np.array([_MAJOR[mark] for mark in marks])
+
+
+def _correlation(table: Table, reading: Reading) -> Floats | None:
+    columns = _by_name(table)
+    if not any(re.fullmatch(r"corr_\d+", name) for name in columns):
+        return None
+    try:
+        names = [f"corr_{number:g}" for number in table.numbers(columns["event"], reading)]
+        return np.array([table.numbers(columns[name], reading) for name in names])
+    except KeyError as error:
+        raise InputError(
+            f"its correlation matrix lacks the column {error}. Each row needs its number N in the"
+            " column event, and a column corr_N."
+        ) from None

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from paleopace.arrays import Booleans, Floats, as_column
+from paleopace.data.correlations import checked_correlation, split_covariance, square_matrix
 from paleopace.data.missing_details import MissingDetails
 from paleopace.data.spans import Span, as_span, merged_within, without_gaps
 from paleopace.errors import InputError, choose
@@ -38,7 +40,7 @@ class Events:
         For each event, whether it is a major termination. Optional.
     correlation
         The correlation matrix of the age errors, in the order of `age`. By default they are
-        independent.
+        independent. For a covariance, see `from_covariance`.
     name, source
         What results call the set, and where it came from.
     allow_repeats
@@ -95,7 +97,12 @@ class Events:
             )
         kept = np.flatnonzero(observed)[np.argsort(ages[observed], kind="stable")]
         ages, sigmas = ages[kept], sigmas[kept]
-        ages.flags.writeable = sigmas.flags.writeable = False
+        marks = None if major is None else _checked_marks(major, len(observed), name)[kept]
+        if correlation is not None:
+            correlation = checked_correlation(correlation, len(observed), name)[np.ix_(kept, kept)]
+        for array in (ages, sigmas, marks, correlation):
+            if isinstance(array, np.ndarray):
+                array.flags.writeable = False
         if isinstance(tuned, bool):
             tuned = "yes" if tuned else "no"
         vars(self).update(
@@ -105,15 +112,26 @@ class Events:
             dated=choose(dated, DATED, "value for dated:"),
             gaps=holes,
             tuned=choose(tuned, TUNED, "value for tuned:"),
-            major=None if major is None else np.asarray(major, bool)[kept],
-            correlation=None
-            if correlation is None
-            else np.asarray(correlation, float)[np.ix_(kept, kept)],
+            major=marks,
+            correlation=correlation,
             name=name,
             source=source,
             allow_repeats=allow_repeats,
             left_out=left_out + len(observed) - len(kept),
         )
+
+    @classmethod
+    def from_covariance(cls, age: ArrayLike, covariance: ArrayLike, **details: Any) -> "Events":
+        """Events whose ages have this covariance, in kyr squared. `details` are as for `Events`.
+
+        >>> Events.from_covariance([13, 128], [[4, 3], [3, 9]], window=(0, 200), dated="end").sigma
+        array([2., 3.])
+        """
+        matrix = square_matrix(covariance, len(as_column(age, "ages")), "The covariance")
+        if (matrix.diagonal() < 0).any():
+            raise InputError("The covariance has a negative variance on its diagonal.")
+        sigma, correlation = split_covariance(matrix)
+        return cls(age, sigma, correlation=correlation, **details)
 
     def __len__(self) -> int:
         return len(self.age)
@@ -181,6 +199,13 @@ def _checked_ages(age: ArrayLike, name: str, allow_repeats: bool) -> Floats:
             f" (rows {first + 1} and {second + 1}). Remove one."
         )
     return ages
+
+
+def _checked_marks(major: ArrayLike, count: int, name: str) -> Booleans:
+    marks = as_column(major, "marks of major events")
+    if len(marks) != count or not np.isin(marks, (0, 1)).all():
+        raise InputError(f"{name}: `major` needs True or False for each of the {count} ages.")
+    return marks.astype(bool)
 
 
 def _checked_sigmas(sigma: ArrayLike, ages: Floats, name: str) -> Floats:

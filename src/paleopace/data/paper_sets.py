@@ -4,7 +4,11 @@ import csv
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
+
+from paleopace.arrays import Booleans, Floats
 from paleopace.data.events import Events
+from paleopace.data.spans import Span
 from paleopace.errors import choose
 
 STACKS = ("HA", "HB", "HP", "LR04", "LRH")
@@ -13,7 +17,9 @@ HYBRIDS = ("HADD", "HAMS", "HAML")
 PRINTED = "-printed"
 NAMES = tuple(name + form for form in ("", PRINTED) for name in STACKS + MAJOR + HYBRIDS)
 _ORBITALLY_TUNED = {"LR04", "MS", "ML", "HAMS", "HAML"}
-_LATE_PLEISTOCENE_START = 1000
+MAJOR_SPAN = Span(0, 1000)  # the paper defines major terminations in the late Pleistocene only
+_COINCIDING_KYR = 15
+_CITATION = "Feng & Bailer-Jones (2015), Quat. Sci. Rev. 122, 166, Table 1"
 
 
 @cache
@@ -23,7 +29,7 @@ def paper_events(name: str) -> Events:
     base = name.removesuffix(PRINTED)
     printed = base != name
     if base in HYBRIDS:
-        early = [event for event in _listed("HA", printed) if event[0] > _LATE_PLEISTOCENE_START]
+        early = [event for event in _listed("HA", printed) if event[0] > MAJOR_SPAN.old]
         listed = _listed(base.removeprefix("HA"), printed) + early
     else:
         listed = _listed(base, printed)
@@ -31,14 +37,26 @@ def paper_events(name: str) -> Events:
     return Events(
         age,
         sigma,
-        window=(0, _LATE_PLEISTOCENE_START if base in MAJOR else 2000),
+        window=MAJOR_SPAN if base in MAJOR else (0, 2000),
         dated="midpoint",
         tuned=base in _ORBITALLY_TUNED,
         name=name,
-        source="Feng & Bailer-Jones (2015), Quat. Sci. Rev. 122, 166, Table 1, "
+        major=coinciding_with_major(np.array(age)),
+        source=f"{_CITATION}, "
         + ("as printed, with its repeated rows" if printed else "corrected for misprints"),
         allow_repeats=printed,
     )
+
+
+def is_from_paper(events: Events) -> bool:
+    return events.source.startswith(_CITATION)
+
+
+def coinciding_with_major(age: Floats) -> Booleans:
+    """The paper's definition: the ages nearest to the 12 of DD and ML, if within 15 kyr of them."""
+    major = np.mean([_listed(name, printed=False) for name in ("DD", "ML")], axis=0)[:, 0]
+    distance = np.abs(age[:, None] - major)
+    return ((distance == distance.min(axis=0)) & (distance <= _COINCIDING_KYR)).any(axis=1)
 
 
 def _listed(name: str, printed: bool) -> list[tuple[float, float]]:

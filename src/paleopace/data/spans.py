@@ -58,3 +58,8 @@ def without_gaps(window: Span, gaps: Sequence[Span]) -> tuple[Span, ...]:
     return tuple(
         Span(*pair) for pair in zip(ends[::2], ends[1::2], strict=True) if pair[0] < pair[1]
     )
+
+
+def listed_spans(spans: Sequence[Span], most: int = 12) -> str:
+    more = f" and {len(spans) - most:,} more" * (len(spans) > most)
+    return ", ".join(map(str, spans[:most])) + more or "none"

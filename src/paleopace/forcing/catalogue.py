@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from paleopace.data.downloads import PISO, local_copy
+from paleopace.data.published import DATA_SETS, published_series
 from paleopace.errors import InputError, choose
 from paleopace.forcing import insolation
 from paleopace.forcing.orbit import DEFAULT_SOLUTION, SOLUTIONS, embedded_table, orbit
@@ -27,15 +29,22 @@ INSOLATION_FORMS = {
     "Caloric": "Caloric:65N",
     "SummerEnergy": "SummerEnergy:65N:275 (latitude, then threshold in W/m2)",
 }
+BUILT_IN = (*DEFAULT_FORCINGS, "GPI", *INSOLATION_FORMS)
 _NUMBER = r"(\d+(?:\.\d*)?)"
 
 
-@lru_cache(maxsize=64)
 def named_forcing(name: str, solution: str = DEFAULT_SOLUTION) -> Forcing:
     """A built-in forcing, with its orbital elements from the given solution."""
+    if name.strip().upper() == "GPI":
+        local_copy(PISO)  # outside the cache, since the data folder can change
+    return _built(name, solution)
+
+
+@lru_cache(maxsize=64)
+def _built(name: str, solution: str) -> Forcing:
     solution = choose(solution, SOLUTIONS, "orbital solution")
     kind, _, arguments = name.partition(":")
-    kind = choose(kind, (*DEFAULT_FORCINGS, *INSOLATION_FORMS), "forcing")
+    kind = choose(kind, BUILT_IN, "forcing")
     if kind in INSOLATION_FORMS:
         series = _insolation(kind, arguments, solution)
     elif arguments:
@@ -43,6 +52,8 @@ def named_forcing(name: str, solution: str = DEFAULT_SOLUTION) -> Forcing:
     elif kind in ELEMENT_SUBSETS:
         elements = _elements(solution)
         return Forcing(kind, tuple(elements[letter] for letter in ELEMENT_SUBSETS[kind]), solution)
+    elif kind == "GPI":
+        series = Series(kind, *published_series(kind), DATA_SETS[kind].citation)
     else:
         series = _solstice_insolation(solution) if kind == "CMF" else _inclination()
     return Forcing(series.name, (series,), solution)

@@ -1,0 +1,1 @@
+"""From a proxy record to dated terminations."""
