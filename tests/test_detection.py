@@ -37,6 +37,14 @@ def test_the_young_end_can_be_a_minimum_but_the_old_end_is_no_maximum():
     assert ages(core(), window=(42, 548)) == [46, *MIDPOINTS[1:-1]]
 
 
+def test_a_termination_cut_by_the_records_old_end_is_not_counted_as_absent():
+    events = detect(core(AGE <= 548), sigma=4, smooth=1).events
+    assert (list(events.age), events.gaps) == (MIDPOINTS[:-1], ((540, 548),))
+    assert "cuts short a termination older than 540" in repr(
+        detect(core(), sigma=4, smooth=1, window=(0, 548))
+    )
+
+
 def test_smoothing_is_a_renormalised_hamming_window():
     value = np.random.default_rng(0).normal(size=30)
     padded, weights = np.pad(value, 4, constant_values=np.nan), np.hamming(9)

@@ -101,6 +101,7 @@ def test_every_form_gives_the_same_record(read, form):
             "'ruber' and 'Cib' differ.*--rows",
             {"rows": "species=cib"},
         ),
+        ("Made by us in 2006.\n\n" + beside("{} {}"), "no header", {"age": 1, "age_unit": "ka"}),
         (ROWS, "no header.*--age", {"age": 1, "age_unit": "ka"}),
         (
             "year,age,kyr BP2,d18O\n" + beside("1,2,{},{}"),
@@ -141,6 +142,7 @@ def test_doubt_is_named_with_what_settles_it(read, content, cause, settled_by):
         (HEAD + ROWS, {"value": 1}, "both the age and the value"),
         (HEAD + ROWS, {"sheet": "x"}, "none of its tables"),
         (HEAD, {}, "no table of numbers"),
+        ("Age [ka BP]\n0.03.230.03\n1.03.230.04\n", {}, "separators are lost"),
         (b"%PDF-1.7", {}, "PDF"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", {}, "workbook"),

@@ -84,7 +84,7 @@ def detect(
     sign = _sign(whole, direction)
     gaps, stretches = _stretches(part, sign, span, merged_within(whole.gaps, span))
     found = search(stretches, smooth, threshold)
-    gaps = _joined([*gaps, *_widened(gaps, found.cut_by_gaps)], span)
+    gaps, gap_notes = _unobserved(whole, span, gaps, found)
     shares = persistence(found.falls, [search(stretches, width, threshold) for width in widths])
     keep = shares >= sustained - 1e-9
     if not 0 < keep.sum() <= MAX_EVENTS:
@@ -122,9 +122,7 @@ def detect(
         + (" is as given." if direction else " follows from the variable."),
         f"Persistence is the share of the filter widths {', '.join(f'{w:g}' for w in widths)} kyr"
         " that find an event." + f" Left out as not sustained: {(~keep).sum()}." * bool(sustained),
-        f"Gaps (samples over {whole.max_gap:g} kyr apart), left out of the window: {listed_spans(gaps)}."
-        + f" They take in {len(found.cut_by_gaps)} termination(s) that they cut short."
-        * bool(found.cut_by_gaps),
+        *gap_notes,
         f"The events have {origin}.",
         f"Orbitally tuned: {events.tuned}.",
     ]
@@ -188,6 +186,23 @@ def _stretches(
             f" {np.median(np.diff(record.age)):.3g} kyr apart. Check the age unit, or raise --max-gap."
         )
     return gaps, stretches
+
+
+def _unobserved(
+    record: Record, window: Span, holes: Sequence[Span], found: Search
+) -> tuple[tuple[Span, ...], list[str]]:
+    """The gaps, with the terminations that they or the record's end cut short, and notes on them."""
+    cut, notes = _widened(holes, found.cut_by_gaps), []
+    if (last := found.cut_by_window) and window.old == record.span.old:
+        cut.append(Span(last.young, window.old))
+    elif last:
+        notes.append(
+            f"The window cuts short a termination older than {last.young:g} ka, which is not listed."
+        )
+    gaps = _joined([*holes, *cut], window)
+    listed = f"Gaps (samples over {record.max_gap:g} kyr apart), left out of the window:"
+    taken_in = f" They take in {len(cut)} termination(s) that the record shows only in part."
+    return gaps, [f"{listed} {listed_spans(gaps)}.{taken_in * bool(cut)}", *notes]
 
 
 def _widened(gaps: Sequence[Span], cut: list[Fall]) -> list[Span]:

@@ -34,6 +34,7 @@ class Search(NamedTuple):
     deviation: float
     falls: list[Fall]
     cut_by_gaps: list[Fall]  # large enough, but of unknown midpoint
+    cut_by_window: Fall | None
 
 
 def on_whole_kyr(age: Floats, value: Floats) -> tuple[Floats, Floats]:
@@ -60,7 +61,7 @@ def search(stretches: list[Stretch], width: float, threshold: float) -> Search:
     """The falls of more than `threshold` standard deviations after smoothing, youngest first."""
     smooth = [stretch._replace(ice=smoothed(stretch.ice, width)) for stretch in stretches]
     deviation = float(np.concatenate([stretch.ice for stretch in smooth]).std())
-    falls, cut = [], []
+    falls, cut, unfinished = [], [], None
     for age, ice, gap_on_young_side, gap_on_old_side in smooth:
         # Rounding errors must not put extrema in a level part.
         steps = np.diff(ice)
@@ -74,9 +75,11 @@ def search(stretches: list[Stretch], width: float, threshold: float) -> Search:
                 continue
             if (at_young_end and gap_on_young_side) or (at_old_end and gap_on_old_side):
                 cut.append(fall)
-            elif not at_old_end:  # the young end can be a minimum, the old end never a maximum
+            elif at_old_end:  # the young end can be a minimum, the old end never a maximum
+                unfinished = fall
+            else:
                 falls.append(fall)
-    return Search(smooth, deviation, falls, cut)
+    return Search(smooth, deviation, falls, cut, unfinished)
 
 
 def persistence(falls: list[Fall], others: list[Search]) -> Floats:

@@ -157,7 +157,7 @@ def _numeric_places(rows: Sequence[Row], run: list[int]) -> set[int]:
 
 
 def _without_prose(rows: Sequence[Row], run: list[int]) -> list[int]:
-    """Leave out a header with numbers in it, and a closing remark."""
+    """Leave out a header with numbers in it, and remarks before and after."""
     numeric = _numeric_places(rows, run[1:] or run)
 
     def words(index: int) -> list[str]:
@@ -169,11 +169,14 @@ def _without_prose(rows: Sequence[Row], run: list[int]) -> list[int]:
         return any(labels.role(word) not in (Role.VALUE, Role.BOUND) for word in words(index))
 
     def is_remark(index: int) -> bool:
-        return 2 * len(words(index)) > len(numeric) > 1 and len(rows[index]) != usual_length
+        length = len(rows[index])
+        return length != usual_length and 2 * len(words(index)) > min(len(numeric), length) > 1
 
     usual_length = len(rows[run[len(run) // 2]])
     first = max((i + 1 for i, index in enumerate(run[:10]) if is_header(index)), default=0)
     last = len(run)
+    while first < last and is_remark(run[first]):
+        first += 1
     while last > first and is_remark(run[last - 1]):
         last -= 1
     return run[first:last] if numeric else []

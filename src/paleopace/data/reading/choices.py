@@ -16,6 +16,8 @@ def choose_table(tables: list[Table], reading: Reading, least_columns: int) -> T
     """The table that the user names, or the only one that can be meant."""
     if not tables:
         raise InputError("no table of numbers was found in it.")
+    if len((longest := max(tables, key=len)).columns) == 1:
+        _check_separators(longest)
     fitting = tables if reading.sheet is None else _named_tables(tables, str(reading.sheet))
     fitting = [
         t for t in fitting if sum(c.is_numeric for c in t.columns) >= least_columns
@@ -115,12 +117,15 @@ def _matches(columns: Sequence[Column], wanted: str) -> list[Column]:
     return whole or [column for column, name in names.items() if key in name]
 
 
-def _why_no_age(table: Table) -> str:
+def _check_separators(table: Table) -> None:
     if any(re.fullmatch(r"-?\d+\.\d+\.\d[-\d.]+", cell) for cell in table.columns[0].sample[:5]):
-        return (
+        raise InputError(
             f"its numbers run together ({table.columns[0].cells[0][:30]!r}, {table.place(0)}):"
             " the column separators are lost. Download the file instead of saving the web page."
         )
+
+
+def _why_no_age(table: Table) -> str:
     if not any(column.name for column in table.columns):
         return (
             f"it has no header that fits its columns: {listed(table.columns)}."

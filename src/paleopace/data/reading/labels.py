@@ -36,7 +36,8 @@ _UNITS = {  # in this order, so that "thousand years" is not also years
     "yr": _unit(r"yrs?|years?|[ay](?= ?bp| ?b2k)|(?<=[(\[])[ay](?=[)\]])"),
 }
 _QUANTITY_OF_TIME = re.compile(
-    r"(?<![\w^.,])(?!x?(?:1,?000|10\^?[36])\D)(?:x?\d[\d.^e]*|(?:ten|hundred|billion)s?(?: of)?)[ -][kmy][a-z]*"
+    r"(?<![\w^.,])(?!x?(?:1,?000|10\^?[36])\D)"
+    r"(?:x?\d[\d.^e]*|(?:ten|hundred|billion)s?(?: of)?)[ -][kmy][a-z]*"
 )
 _AGE = words(r"(?:gas|ice|cal)?ages?(?:bp|model)?|time|alter|edad|cal ?bp|bp|b2k")
 _RATE = re.compile(
