@@ -86,7 +86,7 @@ def test_a_formula_in_a_name_stays_text_in_csv(cli):
         ("ML --gap 0 1000", "no event lies"),
         ("ML --prior 100kyr.h0=140:80", "reversed"),
         ("ML --prior h0", "Cannot read the prior"),
-        ("HAML --prior tau=0:500", "tau cannot be shorter"),
+        ("HAML --forcing PT --prior tau=0:500", "tau cannot be shorter"),
         ("ML --step 0", "time step"),
         ("ML --step 0.00001", "time steps"),
         ("ML --precision 0", "precision"),

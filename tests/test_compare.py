@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import paleopace as pp
+from paleopace.analyses.study import Case
 from paleopace.analyses.verdict import verdict
 
 
@@ -36,7 +37,8 @@ def test_inclusion_is_a_ratio_of_mean_evidences(result, reference):
 def said(rows, tuned="no"):
     table = pd.DataFrame(rows, columns=["model", "log10_bf", "forced", "predicted"])
     events = pp.read_events("DD", tuned=tuned)
-    return " ".join(verdict(events, table.assign(error=0.01, converged=True), []))
+    case = Case(events, ())
+    return " ".join(verdict(case, table.assign(error=0.01, converged=True, **case.key)))
 
 
 @pytest.mark.parametrize(

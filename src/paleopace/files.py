@@ -1,6 +1,7 @@
 """Writing files so that a failure leaves the old ones as they were."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -29,3 +30,33 @@ def replacing(path: FilePath) -> Iterator[Path]:
         draft = Path(folder, target.name)
         yield draft
         draft.replace(target)
+
+
+@contextmanager
+def filling(folder: FilePath, outdated: Iterable[str] = ()) -> Iterator[Path]:
+    """Yield a temporary folder, whose files move into `folder` once the block succeeds.
+
+    Files with an `outdated` name are removed then. All others in the folder stay.
+    """
+    target = Path(folder).expanduser()
+    if target.exists() and not target.is_dir():
+        raise InputError(f"Cannot write into {folder}: it is not a folder.")
+    created = not target.exists()
+    target.mkdir(parents=True, exist_ok=True)
+    try:
+        with TemporaryDirectory(dir=target, prefix=".paleopace-") as drafts:
+            yield Path(drafts)
+            moves = {draft: writable_path(target / draft.name) for draft in Path(drafts).iterdir()}
+
+            def publish() -> None:
+                for name in outdated:
+                    (target / name).unlink(missing_ok=True)
+                for draft, path in moves.items():
+                    draft.replace(path)
+
+            # Ctrl-C reaches only the main thread, so it cannot leave the files half old, half new.
+            with ThreadPoolExecutor(1) as pool:
+                pool.submit(publish).result()
+    finally:
+        if created and not any(target.iterdir()):
+            target.rmdir()

@@ -4,20 +4,29 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pandas as pd
 
 from paleopace.analyses import inclusion
+from paleopace.analyses.phrases import describe, model_labels, model_notes, spread, with_errors
 from paleopace.analyses.result import Result
-from paleopace.analyses.sections import Section, with_error
 from paleopace.analyses.study import CASE_COLUMNS, Case, EventSources, Study, evidences, plan
-from paleopace.analyses.verdict import verdict
-from paleopace.data.events import Events
+from paleopace.analyses.verdict import ranked, verdict
+from paleopace.display import Section
+from paleopace.inference.evidence import SMALLEST_ERROR
+from paleopace.models.catalogue import ModelSource
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def compare(events: EventSources, *, threads: int | None = None, **options: Any) -> "Comparison":
+def compare(
+    events: EventSources,
+    *,
+    reference: ModelSource | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> "Comparison":
     """Rank pacing models by their Bayes factors against the uniform model.
 
     Parameters
@@ -25,11 +34,13 @@ def compare(events: EventSources, *, threads: int | None = None, **options: Any)
     events
         A built-in set's name, a path, a DataFrame or an `Events`, or a list of them.
     models
-        Names such as "PT/100kyr", or `Model` objects.
+        Names such as "PT/100kyr", "mine.py:MyModel", `Rule` classes or `Model` objects.
     forcings, thresholds
         Shorthand for their product. A forcing is a name or a `Forcing`.
     extra_forcings
         `Forcing` objects to compare beside the others, which names may also refer to.
+    reference
+        A model to report Bayes factors against, in place of the uniform one.
     priors
         Other ranges, such as ``{"100kyr.h0": (80, 140), "phi": (-180, 180)}``.
     solution
@@ -49,46 +60,60 @@ def compare(events: EventSources, *, threads: int | None = None, **options: Any)
     0   PT/100kyr        12
     1  Tilt/41kyr        12
     """
-    return Comparison.of(plan(events, **options), threads)
+    study = plan(events, reference=reference, **options)
+    return Comparison.of(
+        study, threads, None if reference is None else study.cases[0].models[-1].name
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Result):
-    """Bayes factors of models on event sets. `cells` has every row, in the study's order."""
+    """Bayes factors of models on event sets.
+
+    `cells` has every row, in the study's order and against the uniform model.
+    """
 
     cells: pd.DataFrame
+    reference: str | None = None
 
     @classmethod
-    def of(cls, study: Study, threads: int | None = None) -> Self:
-        return cls(study, evidences(study, threads))
+    def of(cls, study: Study, threads: int | None = None, reference: str | None = None) -> Self:
+        return cls(study, evidences(study.cases, study.settings, threads), reference)
 
     def repeat(self, threads: int | None = None) -> Self:
-        return self.of(self.study, threads)
+        return self.of(self.study, threads, self.reference)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """For each event set, its models from best to worst, without those that never trigger."""
-        order = self.cells.groupby(CASE_COLUMNS, sort=False).ngroup()
-        ranked = self.cells.assign(case=order).sort_values(
-            ["case", "log10_bf"], ascending=[True, False]
+        table = ranked(self.cells)
+        if self.reference is None:
+            return table
+        base = table[CASE_COLUMNS].merge(self.cells[self.cells["model"] == self.reference], "left")
+        error = np.hypot(table["error"], base["error"])
+        return table.assign(
+            log10_bf=table["log10_bf"] - base["log10_bf"],
+            error=error.where(table["model"] != self.reference, SMALLEST_ERROR),
+            converged=table["converged"] & base["converged"],
+            reference=self.reference,
         )
-        return ranked[~_silent(ranked)].drop(columns="case").reset_index(drop=True)
 
     @cached_property
     def inclusion(self) -> pd.DataFrame:
         """The evidence for including obliquity, precession and eccentricity."""
         rows = [
             row
-            for case in self.study.cases
-            for row in inclusion.inclusion(case, case.rows(self.cells))
+            for case, cells in self._by_case(self.cells)
+            for row in inclusion.inclusion(case, cells)
         ]
         return pd.DataFrame(rows, columns=inclusion.COLUMNS)
 
-    @property
+    @cached_property
     def verdict(self) -> str:
         """What the ranking says, one paragraph for each event set."""
         return "\n\n".join(
-            f"{case.events.name}: {' '.join(self._verdict(case))}" for case in self.study.cases
+            f"{case.events.name}: {' '.join(verdict(case, cells))}"
+            for case, cells in self._by_case(self.cells)
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -98,54 +123,35 @@ class Comparison(Result):
 
     def sections(self) -> list[Section]:
         sections = []
-        for case in self.study.cases:
-            sections.append(_ranking_section(case, case.rows(self.table)))
-            if len(included := case.rows(self.inclusion)):
+        tables = map(self._by_case, (self.table, self.inclusion, self.cells))
+        for (case, table), (_, included), (_, cells) in zip(*tables, strict=True):
+            sections.append(_ranking_section(case, table, self.reference))
+            if len(included):
                 sections.append(_inclusion_section(included))
-            sections.append(Section(f"Verdict on {case.events.name}", None, self._verdict(case)))
+            sections.append(Section(f"Verdict on {case.events.name}", None, verdict(case, cells)))
         return sections
 
-    def _verdict(self, case: Case) -> list[str]:
-        cells = case.rows(self.cells)
-        return verdict(case.events, case.rows(self.table), list(cells["model"][_silent(cells)]))
+    def _by_case(self, table: pd.DataFrame) -> list[tuple[Case, pd.DataFrame]]:
+        groups = dict(list(table.groupby(CASE_COLUMNS)))
+        return [
+            (case, groups.get(tuple(case.key.values()), table[:0])) for case in self.study.cases
+        ]
 
 
-def describe(events: Events) -> str:
-    """One line on an event set."""
-    gaps = f", without {', '.join(map(str, events.gaps))}" * bool(events.gaps)
-    left_out = f" ({events.left_out} more left out)" * bool(events.left_out)
-    count = f"{len(events)} termination {events.dated}{'s' * (len(events) > 1)}"
-    return f"{events.name}: {count} in {events.window}{gaps}{left_out}"
-
-
-def model_labels(rows: pd.DataFrame) -> "pd.Series":
-    """Model names, with a star where a prior was changed."""
-    return rows["model"].where(rows["changed"] == "", rows["model"] + "*")
-
-
-def _silent(cells: pd.DataFrame) -> "pd.Series":
-    return (cells["predicted"] == 0) & (cells["log10_bf"].abs() < 1e-6)
-
-
-def _ranking_section(case: Case, ranked: pd.DataFrame) -> Section:
+def _ranking_section(case: Case, rows: pd.DataFrame, reference: str | None) -> Section:
     table = pd.DataFrame(
         {
-            "model": model_labels(ranked),
-            "log10 Bayes factor": [with_error(row) for _, row in ranked.iterrows()],
-            "predicted": ranked["predicted"].map("{:.1f}".format),
-            "observed": ranked["observed"],
+            "model": model_labels(rows),
+            f"log10 BF against {reference or 'uniform'}": with_errors(rows).where(
+                rows["model"] != reference, "reference"
+            ),
+            "predicted": rows["predicted"].map("{:.1f}".format),
+            "observed": rows["observed"],
         }
     )
-    notes = [
-        f"* Changed priors, {changes}: {', '.join(rows['model'])}."
-        for changes, rows in ranked[ranked["changed"] != ""].groupby("changed")
-    ]
-    return Section(describe(case.events), table if len(table) else None, notes)
+    return Section(describe(case.events), table if len(table) else None, model_notes(case.models))
 
 
 def _inclusion_section(rows: pd.DataFrame) -> Section:
-    cells = rows.assign(text=[with_error(row) for _, row in rows.iterrows()])
-    table = cells.pivot_table("text", "threshold", "element", "first", sort=False)
-    return Section(
-        "Evidence for including each element (log10)", table.reset_index().rename_axis(columns=None)
-    )
+    table = spread(rows.assign(text=with_errors(rows)), "threshold", "element")
+    return Section("Evidence for including each element (log10)", table)

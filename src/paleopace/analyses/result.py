@@ -1,31 +1,15 @@
 """What every analysis returns: a table, a text, a figure and a saved file."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 import pandas as pd
 
-from paleopace.analyses.sections import Section, as_html, as_text
 from paleopace.analyses.study import Study
+from paleopace.display import Readable
 from paleopace.files import FilePath
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-
-class Readable(ABC):
-    """Reads well in a terminal and in a notebook."""
-
-    @abstractmethod
-    def sections(self) -> list[Section]: ...
-
-    def __repr__(self) -> str:
-        return as_text(self.sections())
-
-    def _repr_html_(self) -> str:
-        return as_html(self.sections())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,8 +25,11 @@ class Result(Readable):
         """The numbers, as `--format csv` prints them."""
 
     @abstractmethod
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the main figure, on new axes unless some are given."""
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the main figure on new axes, or on those given, and return them.
+
+        A figure of several panels takes and returns an array of axes.
+        """
 
     @abstractmethod
     def repeat(self, threads: int | None = None) -> Self:

@@ -4,56 +4,67 @@ import math
 
 import pandas as pd
 
-from paleopace.analyses.sections import factor
+from paleopace.analyses.phrases import factor
+from paleopace.analyses.study import CASE_COLUMNS, Case, never_triggers
 from paleopace.data.events import Events
 
 DECISIVE = 1.0  # log10 of that factor
 COUNT_MISMATCH = 1.5  # predicting this many times too many or too few events is named
 
 
-def leaders(ranked: pd.DataFrame) -> pd.DataFrame:
+def ranked(cells: pd.DataFrame) -> pd.DataFrame:
+    """Each event set's rows from best to worst, without the models that never trigger."""
+    order = cells.groupby(CASE_COLUMNS, sort=False).ngroup()
+    rows = cells.assign(case=order)[~never_triggers(cells)]
+    rows = rows.sort_values(["case", "log10_bf"], ascending=[True, False])
+    return rows.drop(columns="case").reset_index(drop=True)
+
+
+def leaders(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows within a factor of 10 of the best."""
-    return ranked[ranked["log10_bf"] >= ranked["log10_bf"].max() - DECISIVE]
+    return rows[rows["log10_bf"] >= rows["log10_bf"].max() - DECISIVE]
 
 
-def verdict(events: Events, ranked: pd.DataFrame, silent: list[str]) -> list[str]:
-    """Sentences on one event set's rows, best first. `silent` models never triggered."""
+def verdict(case: Case, cells: pd.DataFrame) -> list[str]:
+    """Sentences on one event set's rows."""
+    events, rows, silent = case.events, ranked(cells), list(cells["model"][never_triggers(cells)])
     sentences = []
-    if not ranked["converged"].all():
+    if not rows["converged"].all():
         sentences.append(
-            f"This verdict is provisional: {_names(ranked[~ranked['converged']])} did not converge"
+            f"This verdict is provisional: {_names(rows[~rows['converged']])} did not converge"
             " (marked ?), and may be further off than the error says. Allow more draws with"
             " --max-draws or --samples."
         )
-    if len(ranked):
-        sentences += [*_ranking(ranked), _pacing(ranked), *_counts(leaders(ranked), len(events))]
+    if len(rows):
+        sentences += [*_ranking(rows), _pacing(rows), *_counts(leaders(rows), len(events))]
     if silent:
         sentences.append(
             f"Not ranked, because no draw ever triggers a termination in the window: {', '.join(silent)}."
         )
-    if events.tuned != "no":
-        status = (
-            "draw on orbital tuning" if events.tuned == "yes" else "are not known to be untuned"
-        )
-        sentences.append(f"These ages {status}, so support for an orbital forcing may be circular.")
-    return sentences
+    return sentences + circularity(events)
 
 
-def _ranking(ranked: pd.DataFrame) -> list[str]:
-    best, close = ranked.iloc[0], leaders(ranked)
-    sentences = [f"{best['model']} leads."] if len(ranked) > 1 else []
+def circularity(events: Events) -> list[str]:
+    status = "draw on orbital tuning" if events.tuned == "yes" else "are not known to be untuned"
+    warning = f"These ages {status}, so support for an orbital forcing may be circular."
+    return [warning] * (events.tuned != "no")
+
+
+def _ranking(rows: pd.DataFrame) -> list[str]:
+    best, close = rows.iloc[0], leaders(rows)
+    sentences = [f"{best['model']} leads."] if len(rows) > 1 else []
     if len(close) > 1:
         sentences[0] += f" The data cannot tell it apart from {_names(close[1:])}."
-    if len(close) < len(ranked):
+    if len(close) < len(rows):
         sentences.append(
             "Disfavoured by more than a factor of 10, among these models and priors:"
-            f" {_names(ranked[len(close) :])}."
+            f" {_names(rows[len(close) :])}."
         )
     return sentences
 
 
-def _pacing(ranked: pd.DataFrame) -> str:
-    best, unforced = ranked.iloc[0], ranked[~ranked["forced"]]
+def _pacing(rows: pd.DataFrame) -> str:
+    best, unforced = rows.iloc[0], rows[~rows["forced"]]
     name, log10_bf = best["model"], best["log10_bf"]
     undecided = "Pacing is not established:"
     if log10_bf < -DECISIVE:

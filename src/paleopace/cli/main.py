@@ -8,13 +8,14 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer, TyperException
 
-from paleopace.cli import analyses, records
+from paleopace.cli import analyses, models, records
 from paleopace.cli.output import note
 from paleopace.errors import InputError
 
 app = Typer(add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(analyses.app)
 app.add_typer(records.app)
+app.add_typer(models.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,21 +1,27 @@
 """The flags that choose models, sampling and output."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
+
+from typer import Option
 
 from paleopace.cli.flags import Keywords, flag
 from paleopace.cli.input_flags import EVENTS
+from paleopace.errors import InputError, choose
+from paleopace.files import writable_path
 
 
 def model_choice_flags(
     model: Annotated[
-        list[str] | None, flag("Models", "Such as PT/100kyr,Tilt/41kyr.", metavar="NAMES")
+        list[str] | None,
+        flag("Models", "Such as PT/100kyr,Paillard1998,mine.py:MyModel.", metavar="NAMES"),
     ] = None,
     forcing: Annotated[
         list[str] | None,
         flag(
             "Models",
-            "Periodic, Eccentricity, Precession, Tilt, EP, ET, PT, EPT, CMF, Inclination, or such"
+            "Periodic, Eccentricity, Precession, Tilt, EP, ET, PT, EPT, CMF, Inclination, GPI,"
+            " RandomWalk, or such"
             " as Insolation:65N:90, Caloric:65N, SummerEnergy:65N:275. Each gets each threshold.",
             metavar="NAMES",
         ),
@@ -64,21 +70,41 @@ def sampling_flags(
     return locals()
 
 
-def display_flags(
-    format: Annotated[
-        str, flag("Output", "With csv, only the table goes to standard output.", metavar="text|csv")
-    ] = "text",
-    plot: Annotated[
-        Path | None, flag("Output", "Save the figure: .png, .pdf or .svg.", metavar="FILE")
+def reference_flags(
+    reference: Annotated[
+        str | None, flag("Models", "Give Bayes factors against this model.", metavar="NAME")
     ] = None,
 ) -> Keywords:
-    from paleopace.errors import choose
+    return {"reference": reference}
 
-    if plot:
-        from paleopace.plots.style import figure_path
 
-        figure_path(plot)
-    return {"as_csv": choose(format, ("text", "csv"), "format") == "csv", "plot": plot}
+def figure_flag(text: str) -> Any:
+    """A flag for a figure's file, which is checked before any work is done."""
+
+    def check(path: Path | None) -> Path | None:
+        if path:
+            from paleopace.plots.style import figure_path
+
+            figure_path(path)
+        return path
+
+    return Option(help=text, metavar="FILE", rich_help_panel="Output", callback=check)
+
+
+Format = Annotated[
+    str, flag("Output", "With csv, only the table goes to standard output.", metavar="text|csv")
+]
+
+
+def format_flags(format: Format = "text") -> Keywords:
+    return {"as_csv": choose(format, ("text", "csv"), "format") == "csv"}
+
+
+def display_flags(
+    format: Format = "text",
+    plot: Annotated[Path | None, figure_flag("Save the figure: .png, .pdf or .svg.")] = None,
+) -> Keywords:
+    return format_flags(format) | {"plot": plot}
 
 
 def saving_flags(
@@ -86,9 +112,6 @@ def saving_flags(
         Path | None, flag("Output", "Save the result as JSON.", "--output", "-o", metavar="FILE")
     ] = None,
 ) -> Keywords:
-    from paleopace.errors import InputError
-    from paleopace.files import writable_path
-
     if output and writable_path(output).suffix.lower() != ".json":
         raise InputError(
             f"A result is saved as JSON, so end {output} in .json. For a table, use --format csv."

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,24 +15,33 @@ def note(text: str) -> None:
 
 
 def present(
-    result: Any, as_csv: bool, plot: Path | None = None, output: Path | None = None
+    result: Any,
+    as_csv: bool,
+    plot: Path | None = None,
+    output: Path | None = None,
+    table: str = "table",
 ) -> None:
     """Print a result, and write the files that were asked for."""
     if output:
         result.save(output)
     if as_csv:
-        from paleopace.analyses.sections import Section, as_text
+        from paleopace.display import Section, as_text
 
-        sys.stdout.write(to_csv(result.table))
+        sys.stdout.write(to_csv(getattr(result, table)))
         note(
             as_text(Section(s.title, None, s.paragraphs) for s in result.sections() if s.paragraphs)
         )
     else:
         print(repr(result))
     if plot:
-        from paleopace.plots.style import save_figure
+        save_plot(result.plot, plot)
 
-        save_figure(result.plot().figure, plot)
+
+def save_plot(draw: Callable[[], Any], path: Path | None) -> None:
+    if path:
+        from paleopace.plots.style import figure_of, save_figure
+
+        save_figure(figure_of(draw()), path)
 
 
 @contextmanager
@@ -48,7 +57,7 @@ def working() -> Iterator[None]:
         def on_start(self, _: object) -> None:
             if not self.said:
                 self.said = True
-                note("Compiling, which takes a few seconds. Built-in models need it only once.")
+                note("Compiling, which takes a few seconds. The paper's models need it only once.")
 
         def on_end(self, _: object) -> None:
             pass

@@ -95,9 +95,9 @@ def list_data(
     format: Annotated[str, flag("Output", "The table's form.", metavar="text|csv")] = "text",
 ) -> None:
     """List the published records, with their citations and whether they are at hand."""
-    from paleopace.analyses.sections import Section, as_text
     from paleopace.data.downloads import data_folder
     from paleopace.data.published import data_sets
+    from paleopace.display import Section, as_text
 
     table = data_sets()
     if choose(format, ("text", "csv"), "format") == "csv":

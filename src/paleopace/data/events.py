@@ -144,6 +144,10 @@ class Events:
         """The window without its gaps."""
         return without_gaps(self.window, self.gaps)
 
+    def sees(self, age: Floats) -> Booleans:
+        """Which ages lie in the window and outside its gaps."""
+        return np.logical_or.reduce([span.holds(age) for span in self.observed])
+
     def subset(self, keep: Booleans) -> "Events":
         """Only the chosen events, in the same window."""
         return replace(

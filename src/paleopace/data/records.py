@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from paleopace.analyses.sections import Section
 from paleopace.arrays import Floats
-from paleopace.data.described import Described
 from paleopace.data.spans import Span, listed_spans
+from paleopace.display import Readable, Section
 from paleopace.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ DEFAULT_MAX_GAP = 10.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Record(Described):
+class Record(Readable):
     """Values against ages in ka, youngest first and each age once. `read_record` makes one."""
 
     age: Floats

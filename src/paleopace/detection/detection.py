@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from paleopace.analyses.sections import Section
 from paleopace.arrays import Floats
-from paleopace.data.described import Described
 from paleopace.data.event_files import events_text
 from paleopace.data.events import Events
 from paleopace.data.records import Record
+from paleopace.display import Readable, Section
 from paleopace.errors import InputError
 from paleopace.files import FilePath, replacing, writable_path
 
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Detection(Described):
+class Detection(Readable):
     """The terminations of a record. Any analysis accepts it in place of events."""
 
     record: Record  # cut to the window

@@ -1,7 +1,8 @@
 """Forcings, and the series they are made of."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +37,10 @@ class Series:
     def covers(self, window: Span) -> bool:
         return Span(self.span.young - HELD_KYR, self.span.old + HELD_KYR).covers(window)
 
+    def negated(self) -> "Series":
+        quadrature = None if self.quadrature is None else -self.quadrature
+        return replace(self, value=-self.value, quadrature=quadrature)
+
     def at(self, age: Floats) -> Floats:
         """The value and any quadrature at these ages, as rows. End values are held."""
         age = np.clip(age, *self.span)
@@ -48,21 +53,26 @@ class Series:
             return CubicSpline(self.age[near], rows, axis=1)(age)
         return np.array([np.interp(age, self.age[near], row) for row in rows])
 
-    def moments(self, window: Span) -> tuple[Floats, Floats]:
-        """Mean and covariance of the rows, as they are standardised for a window.
-
-        They are taken on whole kyr over the last 2 Myr, widened to the window and cut to the
-        series' own span.
-        """
+    def standard_ages(self, window: Span) -> Floats:
+        """Whole kyr over the last 2 Myr, widened to the window and cut to the series' own span."""
         if not self.covers(window):
             raise InputError(
                 f"The forcing {self.name} spans {self.span} and does not cover the window {window}."
             )
         young = max(min(window.young, STANDARD_SPAN.young), self.span.young)
         old = min(max(window.old, STANDARD_SPAN.old), self.span.old)
-        ages = np.arange(math.ceil(young), math.floor(old) + 1, dtype=float)
+        return np.arange(math.ceil(young), math.floor(old) + 1, dtype=float)
+
+    def standard_rows(self, window: Span) -> Floats:
+        """The rows over the span on which they are standardised for a window."""
+        ages = self.standard_ages(window)
         if len(ages) < 2 or np.ptp((rows := self.at(ages))[0]) <= 1e-9 * np.abs(rows[0]).max():
-            raise InputError(f"The forcing {self.name} does not vary over {Span(young, old)}.")
+            raise InputError(f"The forcing {self.name} does not vary.")
+        return rows
+
+    def moments(self, window: Span) -> tuple[Floats, Floats]:
+        """The mean and covariance of those rows."""
+        rows = self.standard_rows(window)
         return rows.mean(axis=1), np.atleast_2d(np.cov(rows, bias=True))
 
     def standardised(self, age: Floats, window: Span) -> Floats:
@@ -84,6 +94,10 @@ class Forcing:
 
     def __repr__(self) -> str:
         return f"<Forcing {self.name}>"
+
+    def mapped(self, change: Callable[[Series], Series]) -> "Forcing":
+        """A forcing of the same name, with each component changed."""
+        return Forcing(self.name, tuple(map(change, self.components)))
 
     @classmethod
     def from_series(

@@ -1,4 +1,4 @@
-"""The importance sampler's proposal: the prior mixed with a few random trees of boxes."""
+"""The importance sampler's proposal: a uniform density mixed with a few random trees of boxes."""
 
 import numpy as np
 
@@ -7,12 +7,23 @@ from paleopace.inference import forest_kernel as tree
 from paleopace.inference.weights import Reservoir
 
 TREES = 4
-PRIOR_SHARE = 0.2  # so no weight is more than five times a plain draw's
+PRIOR_SHARE = 0.2  # drawn over the whole cube, whatever the trees say
 HEAVIEST_POINT = 10.0  # one lucky draw counts as at most this many when a tree is grown
 
 
+def toward_the_edges(points: Floats) -> tuple[Floats, Floats]:
+    """Map the cube onto itself so that its faces get more points; and the log of the Jacobian.
+
+    The likelihood's narrowest peaks lie there: runs that a model can only just make, at the end of
+    a prior's range.
+    """
+    unit, stretch = np.empty_like(points), np.ones(points.shape[1])
+    tree.warp(points, unit, stretch)
+    return unit, np.log(stretch)
+
+
 class Forest:
-    """A density on the unit cube. Without trees it is the prior."""
+    """A density on the unit cube. Without trees it is uniform."""
 
     def __init__(self, axes: int, trees: tuple[Floats, ...] = ()) -> None:
         self._axes, self._trees = axes, trees

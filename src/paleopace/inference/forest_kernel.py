@@ -15,6 +15,7 @@ from paleopace.compiled import kernel
 CHILD, AXIS, CUT, PROBABILITY, DENSITY, BOX = range(6)
 SMALLEST_SPLIT = 6.0  # the weight of points below which a box is left whole
 SHRINKAGE = 5.0  # pretend points, spread evenly, that each split adds to the real ones
+EDGE_SLOPE = 0.1  # of the warp at a face, which so gets ten times its share of points
 SMALLEST_WIDTH = 1e-7  # about the resolution of the single-precision models
 
 
@@ -115,3 +116,14 @@ def add_density(unit: Floats, nodes: Floats, share: float, density: Floats) -> N
         left = int(np.int64(still))
     for i in range(len(density)):
         density[i] += share * nodes[node[i], DENSITY]
+
+
+@kernel
+def warp(points: Floats, unit: Floats, stretch: Floats) -> None:
+    """Fill `unit` with a smooth step of each coordinate, and multiply `stretch` by its slopes."""
+    for k in range(len(points)):
+        given, moved = points[k], unit[k]
+        for i in range(len(stretch)):
+            x = given[i]
+            moved[i] = min(x * (EDGE_SLOPE + (1 - EDGE_SLOPE) * x * (3 - 2 * x)), 1.0)
+            stretch[i] *= EDGE_SLOPE + (1 - EDGE_SLOPE) * 6 * x * (1 - x)

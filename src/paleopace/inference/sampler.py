@@ -6,74 +6,89 @@ from zlib import crc32
 
 import numpy as np
 
-from paleopace.inference.forest import Forest
+from paleopace.inference.forest import Forest, toward_the_edges
 from paleopace.inference.likelihood import Likelihood
 from paleopace.inference.weights import Candidates, Reservoir, Tally
 from paleopace.parallel import ordered_map
 
 BLOCK_DRAWS = 8192
-BLOCK_WORDS = 2**21  # of trigger masks; long runs get smaller blocks
+BLOCK_COST = 2**26  # costly draws come in smaller blocks, which bounds memory and waiting
 BLOCKS_AT_ONCE = 32
-FIRST_PILOT = 4096
+FIRST_PILOT, COSTLY_FIRST_PILOT = 4096, 512
 PILOT_RESERVOIR = 4096
 TREE_DETAIL = 1.5  # points per tree, over the square root of the pilots' draws
 # Pilots go on until they have made this many draws per standard deviation of a plain draw's
 # likelihood. A pilot's own error cannot show the peaks that it has not yet found.
 SEARCH_EFFORT = 1000
+MOST_SPARE_DRAWS = 2**17
 
 
 class Sampler:
-    """Importance sampling of one likelihood. Each block has its own random stream."""
+    """Importance sampling of one likelihood. Each block has its own random stream.
 
-    def __init__(self, likelihood: Likelihood, seed: int) -> None:
-        self._likelihood = likelihood
+    A `plain` sampler draws from the prior. `spare_work` is how much searching, in time steps, comes
+    cheap enough to do even where the likelihood looks smooth.
+    """
+
+    def __init__(self, likelihood: Likelihood, seed: int, plain: bool, spare_work: float) -> None:
+        self._likelihood, self._plain = likelihood, plain
         self._key = (seed, crc32(likelihood.model.name.encode()))
         self._streams = 0
-        self._block = max(256, min(BLOCK_DRAWS, BLOCK_WORDS // likelihood.grid.words // 64 * 64))
+        self._block = max(16, min(BLOCK_DRAWS, BLOCK_COST // likelihood.cost // 64 * 64))
+        self.least_draws = max(COSTLY_FIRST_PILOT, min(FIRST_PILOT, self._block))
+        self._least_search = max(
+            2 * self.least_draws, min(spare_work / likelihood.cost, MOST_SPARE_DRAWS)
+        )
         self.axes = len(likelihood.model.free)
         self._proposal = Forest(self.axes)
-        self.draws = 0
+        self._pilot, self._so_far = Reservoir(self.axes, PILOT_RESERVOIR), Tally()
 
-    def adapt(self, error: float, budget: int) -> tuple[Tally, bool]:
-        """Fit the proposal on pilot rounds of doubling size, until more would not pay.
+    @property
+    def draws(self) -> int:
+        return self._so_far.count
 
-        Returns the last round, and whether the search was as thorough as the likelihood calls for.
-        """
-        pilot, size = Reservoir(self.axes, PILOT_RESERVOIR), FIRST_PILOT
-        while True:
-            last = self.sample(size, pilot)
-            searched = self.draws >= SEARCH_EFFORT * math.sqrt(last.plain_variance)
-            if searched and draws_needed(last, error) <= 3 * self.draws:
-                return last, True
-            size = self.draws
-            if self.draws + size > budget or not self.axes:
-                return last, searched
-            if pilot.unit.size:
-                points = min(round(TREE_DETAIL * math.sqrt(self.draws)), pilot.size // 2)
-                self._proposal = Forest.fit(pilot, points, self._stream(self._next_streams(1)[0]))
+    @property
+    def searched(self) -> bool:
+        """Whether the draws so far are as many as the likelihood's narrowness calls for."""
+        return self.draws >= max(
+            SEARCH_EFFORT * math.sqrt(self._so_far.plain_variance), self._least_search
+        )
+
+    def refit(self) -> None:
+        """Fit the proposal to all the draws so far."""
+        if self._pilot.unit.size:
+            points = min(round(TREE_DETAIL * math.sqrt(self.draws)), self._pilot.size // 2)
+            self._proposal = Forest.fit(self._pilot, points, self._stream(self._next_streams(1)[0]))
 
     def sample(self, count: int, keep: Reservoir | None = None) -> Tally:
         """Make `count` fresh draws from the current proposal, and offer them to a reservoir."""
-        tally = Tally()
+        tally, reservoirs = Tally(), [self._pilot] + ([keep] if keep else [])
         while left := min(count - tally.count, self._block * BLOCKS_AT_ONCE):
             sizes = [min(self._block, left - done) for done in range(0, left, self._block)]
             blocks = list(zip(self._next_streams(len(sizes)), sizes, strict=True))
-            results = list(ordered_map(partial(self._weigh, keep), blocks))
+            results = list(ordered_map(partial(self._weigh, reservoirs), blocks))
             tally = sum((part for part, _ in results), tally)
-            if keep is not None:
-                keep.add([candidates for _, candidates in results if candidates])
-        self.draws += count
+            for i, reservoir in enumerate(reservoirs):
+                reservoir.add([candidates[i] for _, candidates in results])
+        self._so_far += tally
         return tally
 
     def _weigh(
-        self, keep: Reservoir | None, block: tuple[int, int]
-    ) -> tuple[Tally, Candidates | None]:
+        self, reservoirs: list[Reservoir], block: tuple[int, int]
+    ) -> tuple[Tally, list[Candidates]]:
         rng = self._stream(block[0])
-        unit, log_density = self._proposal.draw(block[1], rng)
-        log_ratio, terminations = self._likelihood(unit)
+        points, log_density = self._proposal.draw(block[1], rng)
+        unit = points
+        if not self._plain:
+            unit, log_stretch = toward_the_edges(points)
+            log_density = log_density - log_stretch
+        log_ratio, terminations = self._likelihood(unit, rng)
         log_weight = log_ratio - log_density
         tally = Tally.of(log_weight, log_ratio, terminations)
-        return tally, None if keep is None else keep.candidates(unit, log_weight, rng)
+        return tally, [
+            reservoir.candidates(places, log_weight, rng)
+            for reservoir, places in zip(reservoirs, (points, unit), strict=False)
+        ]
 
     def _next_streams(self, count: int) -> range:
         self._streams += count

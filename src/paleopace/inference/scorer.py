@@ -7,11 +7,9 @@ import numpy as np
 from paleopace.arrays import Floats
 from paleopace.data.events import Events
 from paleopace.errors import InputError
-from paleopace.inference.scorer_kernel import GROUP, WIDTH, score, tabulate
-from paleopace.models.grid import DEGLACIATION_KYR, WORD, Grid, Masks
+from paleopace.inference.scorer_kernel import GROUP, score, tabulate
+from paleopace.models.grid import DELAY, PEAK, WIDTH, WORD, Grid, Masks
 
-# How long after its trigger the dated part of a termination comes, in kyr.
-DELAY = {"onset": 0.0, "midpoint": DEGLACIATION_KYR / 2, "end": DEGLACIATION_KYR}
 SMALLEST_SIGMA = 1e-6  # kyr; stands in for an error of zero
 MAX_TABLE_ENTRIES = 15_000_000
 
@@ -23,10 +21,13 @@ class Scorer:
     are kept as far as double precision reaches.
     """
 
+    effort, error = 1, 0.0  # it is exact, and needs no random numbers
+
     def __init__(self, events: Events, grid: Grid, largest_background: float) -> None:
         negligible = max(largest_background * 1e-7, 1e-300)
         sigma = np.maximum(events.sigma, SMALLEST_SIGMA)
-        reach = np.hypot(sigma, WIDTH) * math.sqrt(-2 * math.log(negligible))
+        self.reach = math.sqrt(-2 * math.log(negligible))  # in standard deviations
+        reach = np.hypot(sigma, WIDTH) * self.reach
         predicted = grid.age - DELAY[events.dated]
         oldest, youngest = predicted[::WORD], predicted[::WORD] - (WORD - 1) * grid.step
         # A tile pairs a word with a group of events that any of its triggers can reach.
@@ -45,13 +46,24 @@ class Scorer:
         self._overlap = _aligned_zeros(len(tiles) * (WORD + 1) * GROUP).reshape(-1, WORD + 1, GROUP)
         self._mass = np.zeros((grid.words, WORD + 1))
         spans = np.array(events.observed)
-        tabulate(predicted, events.age.copy(), sigma, spans, self._tiles, self._overlap, self._mass)
+        tabulate(
+            predicted,
+            WIDTH,
+            events.age.copy(),
+            sigma,
+            spans,
+            self._tiles,
+            self._overlap,
+            self._mass,
+        )
         self._events = len(events)
-        self._length = sum(span.length for span in events.observed)
+        self.length = sum(span.length for span in events.observed)
         # So many factors, each about the background or more, cannot underflow a product.
         self._events_per_log = max(1, min(32, int(-300 / math.log10(negligible))))
 
-    def __call__(self, masks: Masks, background: Floats) -> tuple[Floats, Floats]:
+    def __call__(
+        self, masks: Masks, background: Floats, rng: object = None
+    ) -> tuple[Floats, Floats]:
         """Each draw's log likelihood ratio, and how many terminations it predicts in the window."""
         expected = (len(self._mass), len(background))
         if getattr(masks, "shape", None) != expected or masks.dtype != np.uint32:
@@ -61,17 +73,22 @@ class Scorer:
         log_ratio, terminations = np.empty(len(background)), np.empty(len(background))
         score(
             np.ascontiguousarray(masks),
-            background,
+            floor(background),
             self._tiles,
             self._overlap,
             self._mass,
             self._events,
-            self._length,
+            self.length,
             self._events_per_log,
             log_ratio,
             terminations,
         )
         return log_ratio, terminations
+
+
+def floor(background: Floats) -> Floats:
+    """The constant H that a background fraction b adds to the Gaussians of the terminations."""
+    return background / (1 - background) * PEAK
 
 
 def _aligned_zeros(count: int) -> Floats:

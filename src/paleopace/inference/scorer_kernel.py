@@ -16,8 +16,6 @@ from paleopace.arrays import Floats, Integers
 from paleopace.compiled import kernel
 from paleopace.models.grid import Masks
 
-WIDTH = 5.0  # kyr: the standard deviation of a predicted termination
-PEAK = 1 / (WIDTH * math.sqrt(2 * math.pi))
 WORD = 32
 GROUP = 8  # events added in one instruction
 DRAWS = 64  # draws scored together; their sums fit the first-level cache
@@ -41,6 +39,7 @@ def observed_share(mean: float, deviation: float, spans: Floats) -> float:
 @kernel
 def tabulate(
     predicted: Floats,
+    width: float,
     age: Floats,
     sigma: Floats,
     spans: Floats,
@@ -55,11 +54,11 @@ def tabulate(
     Gaussian times that of the group's kth event, over the integral of the event's alone.
     """
     for step in range(len(predicted)):
-        mass[step // WORD, step % WORD] = observed_share(predicted[step], WIDTH, spans)
+        mass[step // WORD, step % WORD] = observed_share(predicted[step], width, spans)
     for tile, (word, group) in enumerate(tiles):
         for j in range(group * GROUP, min((group + 1) * GROUP, len(age))):
-            variance = sigma[j] ** 2 + WIDTH**2
-            joint_deviation = sigma[j] * WIDTH / math.sqrt(variance)
+            variance = sigma[j] ** 2 + width**2
+            joint_deviation = sigma[j] * width / math.sqrt(variance)
             height = 1 / math.sqrt(2 * math.pi * variance) / observed_share(age[j], sigma[j], spans)
             for step in range(word * WORD, min((word + 1) * WORD, len(predicted))):
                 miss = predicted[step] - age[j]
@@ -75,7 +74,7 @@ def tabulate(
 @kernel
 def score(
     masks: Masks,
-    background: Floats,
+    floors: Floats,
     tiles: Integers,
     overlap: Floats,
     mass: Floats,
@@ -132,9 +131,9 @@ def score(
                         _add_group(sums, target, overlap, again * (WORD + 1) + bit)
                     rest = _without_first(rest)
 
-        b = background[first:]
+        given = floors[first:]
         for draw in range(draws):
-            floor[draw] = b[draw] / (1 - b[draw]) * PEAK if count[draw] > 1e-290 else 1.0  # uniform
+            floor[draw] = given[draw] if count[draw] > 1e-290 else 1.0  # else p is uniform
             scale[draw] = length / (count[draw] + floor[draw] * length)
             result[draw] = 0.0
         for start in range(0, events, events_per_log):

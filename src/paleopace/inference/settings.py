@@ -1,7 +1,7 @@
 """The settings that, with the model and the events, fix a result's digits."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 from paleopace.errors import InputError
@@ -24,7 +24,8 @@ class Settings:
     samples
         Average this many plain prior draws, as the paper does, whatever the error.
     max_draws
-        The budget for one evidence. By default 50 million, and fewer past 2,000 time steps.
+        The budget for one evidence. By default 50 million, and fewer where a draw costs more
+        than 2,000 time steps of a threshold model.
     seed
         Chooses the random numbers.
     """
@@ -52,5 +53,8 @@ class Settings:
     def target_error(self) -> float:
         return min(self.precision, LOOSEST_PRECISION)
 
-    def budget(self, steps: int) -> int:
-        return self.max_draws or min(DEFAULT_MAX_DRAWS, DEFAULT_MAX_STEPS // steps)
+    def no_looser_than(self, precision: float) -> "Settings":
+        return replace(self, precision=min(self.precision, precision))
+
+    def budget(self, cost: int) -> int:
+        return self.max_draws or max(min(DEFAULT_MAX_DRAWS, DEFAULT_MAX_STEPS // cost), 10_000)

@@ -74,7 +74,11 @@ class Reservoir:
 
     def __init__(self, axes: int, size: int) -> None:
         self.size = size
-        self.unit, self._log_weight, self._priority = np.empty((axes, 0)), np.empty(0), np.empty(0)
+        self.unit = np.empty((axes, 0))
+        self.clear()
+
+    def clear(self) -> None:
+        self.unit, self._log_weight, self._priority = self.unit[:, :0], np.empty(0), np.empty(0)
         self._dropped = -math.inf
 
     @property

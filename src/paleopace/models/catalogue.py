@@ -1,112 +1,74 @@
-"""Models by name, and the set that is compared by default."""
+"""Models by name."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from paleopace.data.spans import Span
 from paleopace.errors import InputError, choose
-from paleopace.forcing.catalogue import DEFAULT_FORCINGS, named_forcing
+from paleopace.forcing.catalogue import named_forcing
 from paleopace.forcing.orbit import DEFAULT_SOLUTION
 from paleopace.forcing.series import Forcing
+from paleopace.models import random_walk
+from paleopace.models.backgrounds import THRESHOLDS
 from paleopace.models.model import Model
-from paleopace.models.threshold import THRESHOLDS, ThresholdModel
+from paleopace.models.rivals.ganopolski import Ganopolski2024, Ganopolski2024MPT
+from paleopace.models.rivals.paillard import Paillard1998
+from paleopace.models.rule import Rule
+from paleopace.models.rule_files import is_rule_file, load_rule
+from paleopace.models.rule_model import RuleModel
+from paleopace.models.threshold import ThresholdModel
 
-Item = TypeVar("Item")
-Several: TypeAlias = str | Item | Iterable[str | Item] | None
+RIVALS: dict[str, type[Rule]] = {
+    rule.__name__: rule for rule in (Paillard1998, Ganopolski2024, Ganopolski2024MPT)
+}
+ModelSource = str | Model | type[Rule]
 
-TRANSITION = Span(700, 1250)
-TREND_SPAN = Span(0, 2000)  # what the priors of the trend thresholds were made for
 
-
-def model(name: str, *, solution: str = DEFAULT_SOLUTION) -> Model:
-    """The model with this name.
+def model(source: ModelSource, *, solution: str = DEFAULT_SOLUTION) -> Model:
+    """The model for a name, a `Rule` class, or "FILE.py:NAME".
 
     >>> model("tilt/41kyr").with_priors(h0=(30, 60))
     <Model Tilt/41kyr: v0=0:36, h0=30:60, a=6:14, lag=0, b=0:0.1>
     """
-    return _named(name, solution, ())
+    return Catalogue(solution).model(source)
 
 
-def _forcing(name: str, solution: str, extras: Sequence[Forcing]) -> Forcing:
-    own = [forcing for forcing in extras if forcing.name.lower() == name.strip().lower()]
-    return own[0] if own else named_forcing(name, solution)
+@dataclass(frozen=True)
+class Catalogue:
+    """The built-in names, for one orbital solution, and those of a user's forcings."""
 
+    solution: str = DEFAULT_SOLUTION
+    extra_forcings: Sequence[Forcing] = ()
 
-def _named(name: str, solution: str, extras: Sequence[Forcing]) -> Model:
-    forcing, slash, threshold = name.rpartition("/")
-    if not slash:
-        raise InputError(f"Unknown model {name!r}. A name is FORCING/THRESHOLD, such as PT/100kyr.")
-    return ThresholdModel.of(
-        _forcing(forcing, solution, extras), choose(threshold, THRESHOLDS, "threshold")
-    )
+    def model(self, source: ModelSource) -> Model:
+        if isinstance(source, Model):
+            return source
+        if isinstance(source, type) and issubclass(source, Rule):
+            return RuleModel.of(source, self.forcing(source.forcing or "Periodic"))
+        if not isinstance(source, str):
+            raise InputError(f"{source!r} is not a model, a subclass of Rule, or the name of one.")
+        if is_rule_file(source):
+            return self.model(load_rule(source))
+        forcing, slash, threshold = source.rpartition("/")
+        if slash:
+            return self.with_threshold(forcing, threshold)
+        if source.lower() not in map(str.lower, RIVALS):
+            raise InputError(
+                f"Unknown model {source!r}. A name is FORCING/THRESHOLD, such as PT/100kyr, or"
+                f" {', '.join(RIVALS)}, or FILE.py:NAME."
+            )
+        return self.model(RIVALS[choose(source, RIVALS, "model")])
 
+    def with_threshold(self, forcing: str | Forcing, threshold: str) -> Model:
+        """The random walk takes the place of a forcing in a name."""
+        threshold = choose(threshold, THRESHOLDS, "threshold")
+        if isinstance(forcing, str) and forcing.strip().lower() == random_walk.NAME.lower():
+            return random_walk.RandomWalk.of(threshold)
+        return ThresholdModel.of(self.forcing(forcing), threshold)
 
-def select_models(
-    window: Span,
-    models: Several[Model] = None,
-    forcings: Several[Forcing] = None,
-    thresholds: Several[str] = None,
-    solution: str = DEFAULT_SOLUTION,
-    extra_forcings: Sequence[Forcing] = (),
-) -> list[Model]:
-    """The named models, and the product of forcings and thresholds, each with its defaults.
-
-    Names may refer to the extra forcings. Those that none refers to join the comparison anyway.
-    """
-    chosen = [
-        _named(m, solution, extra_forcings) if isinstance(m, str) else m for m in listed(models)
-    ]
-    wanted_forcings, wanted_thresholds = listed(forcings), listed(thresholds)
-    if wanted_forcings or wanted_thresholds or not chosen:
-        mixtures = [
-            _forcing(f, solution, extra_forcings) if isinstance(f, str) else f
-            for f in wanted_forcings
-        ] or default_forcings(window, solution)
-    else:
-        mixtures = []
-    used = mixtures + [m.forcing for m in chosen if isinstance(m, ThresholdModel)]
-    mixtures += [forcing for forcing in extra_forcings if forcing not in used]
-    chosen += [
-        ThresholdModel.of(forcing, choose(threshold, THRESHOLDS, "threshold"))
-        for threshold in wanted_thresholds or default_thresholds(window)
-        for forcing in mixtures
-    ]
-    by_name: dict[str, Model] = {}
-    for candidate in chosen:
-        if not isinstance(candidate, Model):
-            raise InputError(f"{candidate!r} is not a model or the name of one.")
-        if not _same(by_name.setdefault(candidate.name, candidate), candidate):
-            raise InputError(f"Two different models are called {candidate.name}. Rename one.")
-    return list(by_name.values())
-
-
-def default_forcings(window: Span, solution: str) -> list[Forcing]:
-    """The paper's forcings that need no download. Inclination goes only as far as its table."""
-    forcings = [named_forcing(name, solution) for name in DEFAULT_FORCINGS]
-    return [f for f in forcings if f.name != "Inclination" or f.components[0].covers(window)]
-
-
-def default_thresholds(window: Span) -> list[str]:
-    trends = window.covers(TRANSITION) and TREND_SPAN.covers(window)
-    return list(THRESHOLDS) if trends else ["100kyr", "41kyr"]
-
-
-def listed(items: Several[Item]) -> list[str | Item]:
-    """None, one item or several as a list. Text is split at commas."""
-    if items is None:
-        return []
-    if isinstance(items, str):
-        return [name.strip() for name in items.split(",") if name.strip()]
-    if isinstance(items, Iterable):
-        return [entry for item in items for entry in listed(item)]
-    return [items]
-
-
-def _same(first: Model, second: Model) -> bool:
-    def identity(model: Model) -> object:
-        if isinstance(model, ThresholdModel):
-            values = [series.value.tobytes() for series in model.forcing.components]
-            return model.priors, model.threshold, values
-        return model
-
-    return first is second or identity(first) == identity(second)
+    def forcing(self, source: str | Forcing) -> Forcing:
+        if isinstance(source, Forcing):
+            return source
+        if not isinstance(source, str):
+            raise InputError(f"{source!r} is not a Forcing or the name of one.")
+        own = [f for f in self.extra_forcings if f.name.lower() == source.strip().lower()]
+        return own[0] if own else named_forcing(source, self.solution)

@@ -12,6 +12,10 @@ from paleopace.data.spans import Span
 from paleopace.errors import InputError
 
 DEGLACIATION_KYR = 10.0
+# How long after its trigger the dated part of a termination comes, in kyr.
+DELAY = {"onset": 0.0, "midpoint": DEGLACIATION_KYR / 2, "end": DEGLACIATION_KYR}
+WIDTH = DEGLACIATION_KYR / 2  # the standard deviation of a predicted termination
+PEAK = 1 / (WIDTH * math.sqrt(2 * math.pi))  # the height of its Gaussian
 MAX_STEP_KYR = 5.0
 MAX_STEPS = 300_000
 WORD = 32
@@ -56,6 +60,11 @@ class Grid:
         padded[:, : len(self.age)] = triggered
         words = np.packbits(padded, axis=1, bitorder="little").view("<u4")
         return np.ascontiguousarray(words.T, dtype=np.uint32)
+
+    def trimmed(self, masks: Masks, draws: int) -> Masks:
+        """Masks without the padding of a kernel: spare draws, and steps past the young end."""
+        masks[-1] &= np.uint32(2**WORD - 1 >> -len(self.age) % WORD)
+        return np.ascontiguousarray(masks[:, :draws])
 
     def unpack(self, masks: Masks) -> Booleans:
         """The (draws, steps) table that masks stand for."""

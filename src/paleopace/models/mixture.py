@@ -19,11 +19,24 @@ MAX_LAG_KYR = 50
 
 def forcing_priors(forcing: Forcing) -> dict[str, Uniform]:
     """The default priors of a forcing's own parameters."""
-    shares = ("alpha", "beta")[: max(len(forcing.components) - 1, 0)]
-    priors = dict.fromkeys(shares, Uniform(0, 1))
+    priors = dict.fromkeys(share_names(forcing), Uniform(0, 1))
     if any(series.quadrature is not None for series in forcing.components):
         priors["phi"] = Uniform(0, 0)
     return priors | dict.fromkeys(lag_names(forcing), WholeNumbers(0, 0))
+
+
+def forcing_equation(forcing: Forcing) -> str:
+    shares = share_names(forcing)
+    weights = [f"sqrt({share}) " for share in (*shares, " - ".join(("1", *shares))) if shares] or [
+        ""
+    ]
+    return " + ".join(
+        w + series.name for w, series in zip(weights, forcing.components, strict=False)
+    )
+
+
+def share_names(forcing: Forcing) -> tuple[str, ...]:
+    return ("alpha", "beta")[: max(len(forcing.components) - 1, 0)]
 
 
 def lag_names(forcing: Forcing) -> list[str]:
@@ -33,20 +46,22 @@ def lag_names(forcing: Forcing) -> list[str]:
 
 
 class Mixture:
-    """a f(t) = sum over k of weights(draws)[k] * rows[k], on a grid."""
+    """amplitude f(t) = sum over k of weights(draws, amplitude)[k] * rows[k], on a grid."""
 
     def __init__(self, forcing: Forcing, priors: Mapping[str, Uniform], grid: Grid) -> None:
         self._terms = [
             _Term(series, lag, priors, grid)
             for series, lag in zip(forcing.components, lag_names(forcing), strict=True)
         ]
+        self._shares = share_names(forcing)
         self.rows = [row for term in self._terms for row in term.rows]
 
-    def weights(self, draws: Draws) -> Iterator[Floats]:
-        shares = [draws[name] for name in ("alpha", "beta") if name in draws]
+    def weights(self, draws: Draws, amplitude: Floats | None = None) -> Iterator[Floats]:
+        amplitude = np.ones(len(draws["b"])) if amplitude is None else amplitude
+        shares = [draws[name] for name in self._shares]
         shares.append(np.maximum(1 - sum(shares), 0))
         for term, share in zip(self._terms, shares, strict=False):  # Periodic has no term
-            yield from term.weights(draws["a"] * np.sqrt(share), draws)
+            yield from term.weights(amplitude * np.sqrt(share), draws)
 
 
 class _Term:

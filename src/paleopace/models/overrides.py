@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from paleopace.errors import InputError
-from paleopace.models.model import Model, Range
-from paleopace.models.threshold import THRESHOLDS
+from paleopace.models.backgrounds import THRESHOLDS
+from paleopace.models.model import Model
+from paleopace.models.priors import Range
 
 Overrides = Mapping[str, Range]
 
@@ -53,6 +54,8 @@ def _targets(key: str, model: Model) -> list[str]:
     scope, _, parameter = key.lower().rpartition(".")
     if scope not in ("", model.name.lower(), *model.name.lower().split("/")):
         return []
+    if (exact := key.rpartition(".")[2]) in model.priors:  # tau_g is not tau_G
+        return [exact]
     return [
         name
         for name in model.priors

@@ -1,7 +1,7 @@
 """Prior distributions. Each maps the unit interval to its parameter."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,23 @@ class Uniform:
         return self.low + (self.high - self.low) * unit
 
 
+class LogUniform(Uniform):
+    """Uniform in the logarithm, between two values above 0."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.low <= 0:
+            raise InputError(f"the log-uniform range {self} must lie above 0")
+
+    @classmethod
+    def around(cls, value: float, factor: float = 2) -> "LogUniform":
+        """Within a factor of a value."""
+        return cls(value / factor, value * factor)
+
+    def from_unit(self, unit: Floats) -> Floats:
+        return self.low * np.exp(math.log(self.high / self.low) * unit)
+
+
 class WholeNumbers(Uniform):
     """Each whole number from `low` to `high`, both included, is equally likely."""
 
@@ -43,6 +60,21 @@ class WholeNumbers(Uniform):
 
     def from_unit(self, unit: Floats) -> Floats:
         return np.minimum(np.floor(self.low + (self.high - self.low + 1) * unit), self.high)
+
+
+Range = float | tuple[float, float]
+
+
+def as_prior(ends: Range | Uniform, kind: Uniform, what: str) -> Uniform:
+    """A prior like `kind` over a user's (low, high) pair or fixed value. A prior stays as it is."""
+    if isinstance(ends, Uniform):
+        return ends
+    try:
+        low, high = np.broadcast_to(np.asarray(ends, dtype=float), 2).tolist()
+        return replace(kind, low=low, high=high)
+    except (TypeError, ValueError) as error:
+        cause = error if isinstance(error, InputError) else "give a number or (low, high)"
+        raise InputError(f"{what}: {cause}.") from error
 
 
 def on_triangle(

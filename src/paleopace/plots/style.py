@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
@@ -20,6 +21,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
     "#56B4E9",
 )
 GREY, LIGHT = "#666666", "#E8E8E8"
+DPI = 200
 BAYES_FACTOR = "log$_{10}$ Bayes factor against the uniform model"
 
 
@@ -32,6 +34,39 @@ def new_figure(width: float, height: float) -> Figure:
     import matplotlib.pyplot as plt
 
     return plt.figure(figsize=(width, height), layout="constrained")
+
+
+def panels_or_new(
+    ax: Any, rows: int, columns: int, width: float, height: float, **options: Any
+) -> Any:
+    """The given axes, or new ones, as a (rows, columns) array."""
+    if ax is None:
+        return new_figure(width, height).subplots(rows, columns, squeeze=False, **options)
+    if np.size(ax) != rows * columns:
+        raise InputError(f"This figure needs {rows} x {columns} axes, not {np.size(ax)}.")
+    return np.reshape(ax, (rows, columns))
+
+
+def age_axis(ax: Axes, young: float, old: float) -> None:
+    """Time runs to the right."""
+    ax.set_xlim(old, young)
+    ax.set_xlabel("Age (ka)")
+
+
+def legend_above(ax: Axes, columns: int = 4) -> None:
+    ax.legend(
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=columns,
+        fontsize=8,
+        frameon=False,
+        borderaxespad=0.1,
+    )
+
+
+def figure_of(ax: Any) -> Any:
+    """The figure of some axes, or of an array of them."""
+    return np.ravel(ax)[0].get_figure()
 
 
 def literal(text: Any) -> str:
@@ -48,4 +83,4 @@ def figure_path(path: FilePath) -> FilePath:
 
 def save_figure(figure: Any, path: FilePath) -> None:
     with replacing(figure_path(path)) as draft:
-        figure.savefig(draft, dpi=200)
+        figure.savefig(draft, dpi=DPI)

@@ -7,14 +7,26 @@ from typing import Any
 
 import pandas as pd
 
+from paleopace.analyses.calibration import Calibration
 from paleopace.analyses.comparison import Comparison
+from paleopace.analyses.discrimination import Discrimination
+from paleopace.analyses.posterior import Posterior
+from paleopace.analyses.rayleigh import Rayleigh
 from paleopace.analyses.result import Result
+from paleopace.analyses.sensitivity import Sensitivity
 from paleopace.errors import InputError
 from paleopace.files import FilePath, replacing
 from paleopace.storage.studies import study_from_json, study_to_json
 
 FORMAT, FORMAT_VERSION = "paleopace result", 1
-ANALYSES: dict[str, type[Result]] = {"compare": Comparison}
+ANALYSES: dict[str, type[Result]] = {
+    "compare": Comparison,
+    "posterior": Posterior,
+    "sensitivity": Sensitivity,
+    "discriminate": Discrimination,
+    "calibrate": Calibration,
+    "rayleigh": Rayleigh,
+}
 
 
 def save(result: Result, path: FilePath) -> None:
@@ -33,7 +45,7 @@ def save(result: Result, path: FilePath) -> None:
         "values": {name: value for name, value in values.items() if name not in tables},
         "tables": {name: table.to_dict("list") for name, table in tables.items()},
     }
-    text = json.dumps(document, allow_nan=False, indent=1)
+    text = json.dumps(document, allow_nan=False)
     with replacing(path) as draft:
         draft.write_text(text + "\n", "utf-8")
 

@@ -1,6 +1,6 @@
 """Events, models and settings as plain JSON values, and back."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,29 @@ from paleopace.errors import InputError
 from paleopace.forcing.catalogue import named_forcing
 from paleopace.forcing.series import Forcing, Series
 from paleopace.inference.settings import Settings
+from paleopace.models.catalogue import RIVALS
+from paleopace.models.driven import DrivenModel
 from paleopace.models.grid import Grid
 from paleopace.models.model import Model, Simulator
-from paleopace.models.priors import Uniform, WholeNumbers
+from paleopace.models.priors import LogUniform, Uniform, WholeNumbers
+from paleopace.models.random_walk import RandomWalk
+from paleopace.models.rule_model import RuleModel
 from paleopace.models.threshold import ThresholdModel
 
 Json = dict[str, Any]
-PRIORS: dict[str, type[Uniform]] = {"uniform": Uniform, "whole numbers": WholeNumbers}
+PRIORS: dict[str, type[Uniform]] = {
+    "uniform": Uniform,
+    "log-uniform": LogUniform,
+    "whole numbers": WholeNumbers,
+}
+_DESCRIPTION = ("name", "equation", "citation", "caution")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AbsentForcing(Forcing):
+    """A built-in forcing that cannot be had here."""
+
+    reason: str = ""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -26,6 +42,7 @@ class AbsentModel(Model):
 
     entry: Json
     reason: str
+    forcing: Forcing | None = None
 
     @property
     def forced(self) -> bool:
@@ -43,7 +60,9 @@ def study_to_json(study: Study) -> Json:
     """Models and forcings are written once, and referred to by their place in their list."""
     models = {model: None for _, model in study.cells()}
     places = {model: place for place, model in enumerate(models)}
-    forcings = list({m.forcing: None for m in models if isinstance(m, ThresholdModel)})
+    forcings = list(
+        {m.forcing: None for m in models if isinstance(m, DrivenModel | AbsentModel) and m.forcing}
+    )
     return {
         "settings": asdict(study.settings),
         "sources": study.sources,
@@ -77,14 +96,13 @@ def _forcing_to_json(forcing: Forcing) -> Json:
     return {"name": forcing.name, "series": [_plain(series) for series in forcing.components]}
 
 
-def _forcing_from_json(entry: Json) -> Forcing | InputError:
-    """The forcing, or why it cannot be had here: a result opens without the inso extra too."""
+def _forcing_from_json(entry: Json) -> Forcing:
     if "series" in entry:
         return Forcing(entry["name"], tuple(map(_series_from_json, entry["series"])))
     try:
         return named_forcing(entry["name"], entry["solution"])
-    except InputError as error:
-        return error
+    except InputError as error:  # a result opens without an extra or a download too
+        return AbsentForcing(entry["name"], (), entry["solution"], str(error))
 
 
 def _series_from_json(entry: Json) -> Series:
@@ -93,40 +111,50 @@ def _series_from_json(entry: Json) -> Series:
 
 
 def _model_to_json(model: Model, forcings: list[Forcing]) -> Json:
+    if isinstance(model, AbsentModel):
+        return model.entry | ({"forcing": forcings.index(model.forcing)} if model.forcing else {})
     kinds = {kind: name for name, kind in PRIORS.items()}
     entry: Json = {
-        "name": model.name,
-        "priors": {
-            name: {
-                "kind": kinds.get(type(prior), type(prior).__name__),
-                "low": float(prior.low),
-                "high": float(prior.high),
-            }
-            for name, prior in model.priors.items()
-        },
-        "changed": model.changed,
-        "forced": model.forced,
-        "sources": model.sources,
+        name: getattr(model, name) for name in (*_DESCRIPTION, "changed", "forced", "sources")
     }
+    entry["priors"] = {
+        name: {
+            "kind": kinds.get(type(prior), type(prior).__name__),
+            "low": float(prior.low),
+            "high": float(prior.high),
+        }
+        for name, prior in model.priors.items()
+    }
+    entry["kind"] = "user's"
     if type(model) is ThresholdModel:
-        entry |= {"forcing": forcings.index(model.forcing), "threshold": model.threshold}
+        entry |= {"kind": "threshold", "threshold": model.threshold}
+    elif type(model) is RandomWalk:
+        entry |= {"kind": "random walk", "threshold": model.threshold}
+    elif isinstance(model, RuleModel):
+        entry["source_sha256"] = model.source_sha256
+        if model.rule in RIVALS.values():
+            entry |= {"kind": "rival", "rule": model.rule.__name__}
+    if isinstance(model, DrivenModel):
+        entry["forcing"] = forcings.index(model.forcing)
     return entry
 
 
-def _model_from_json(entry: Json, forcings: list[Forcing | InputError]) -> Model:
-    common = {
-        "name": entry["name"],
-        "priors": {
-            name: PRIORS.get(prior["kind"], Uniform)(prior["low"], prior["high"])
-            for name, prior in entry["priors"].items()
-        },
-        "changed": tuple(entry["changed"]),
+def _model_from_json(entry: Json, forcings: list[Forcing]) -> Model:
+    common = {name: entry[name] for name in _DESCRIPTION}
+    common["changed"] = tuple(entry["changed"])
+    common["priors"] = {
+        name: PRIORS.get(prior["kind"], Uniform)(prior["low"], prior["high"])
+        for name, prior in entry["priors"].items()
     }
-    if "forcing" not in entry:
-        return AbsentModel(
-            **common, entry=entry, reason="it is a user's own, whose code is not saved."
-        )
+    forcing = forcings[entry["forcing"]] if "forcing" in entry else None
+    if entry["kind"] == "user's":
+        reason = "its code is not saved. Run it anew, naming its file."
+        return AbsentModel(**common, entry=entry, reason=reason, forcing=forcing)
+    if entry["kind"] == "random walk":
+        return RandomWalk(**common, threshold=entry["threshold"])
     forcing = forcings[entry["forcing"]]
-    if isinstance(forcing, InputError):
-        return AbsentModel(**common, entry=entry, reason=str(forcing))
+    if isinstance(forcing, AbsentForcing):
+        return AbsentModel(**common, entry=entry, reason=forcing.reason, forcing=forcing)
+    if entry["kind"] == "rival":
+        return replace(RuleModel.of(RIVALS[entry["rule"]], forcing), **common)
     return ThresholdModel(**common, forcing=forcing, threshold=entry["threshold"])

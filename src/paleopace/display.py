@@ -1,6 +1,7 @@
 """A result in words and small tables, for a terminal, a notebook or a report."""
 
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -14,11 +15,15 @@ LINE_WIDTH = 96
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """A title, a table whose cells are ready to print, and paragraphs below it."""
+    """A title, a table whose cells are ready to print, and paragraphs below it.
+
+    A `prose` table has sentences in its cells, which a page sets flush left.
+    """
 
     title: str
     table: pd.DataFrame | None = None
     paragraphs: Sequence[str] = ()
+    prose: bool = False
 
 
 def as_text(sections: Iterable[Section]) -> str:
@@ -42,26 +47,26 @@ def as_html(sections: Iterable[Section]) -> str:
     for section in sections:
         parts.append(f"<h3>{escape(section.title)}</h3>")
         if section.table is not None:
-            table = section.table.to_html(index=False, border=0, escape=True)
+            table = section.table.to_html(
+                index=False, border=0, escape=True, classes=["prose"] * section.prose
+            )
             parts.append(f'<div style="overflow-x: auto">{table}</div>')
         parts += [f"<p>{escape(paragraph)}</p>" for paragraph in section.paragraphs]
     # These classes stop a notebook from reading text between dollar signs as mathematics.
     return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"
 
 
-def with_error(row: "pd.Series") -> str:
-    """A value and its Monte Carlo error, with a question mark if it did not converge."""
-    mark = "" if row["converged"] else "? "
-    return f"{mark}{row['log10_bf']:.3f} +- {max(row['error'], 0.001):.3f}"
+class Readable(ABC):
+    """Reads well in a terminal and in a notebook."""
 
+    @abstractmethod
+    def sections(self) -> list[Section]: ...
 
-def factor(log10: float) -> str:
-    """A ratio from its logarithm, to two figures.
+    def __repr__(self) -> str:
+        return as_text(self.sections())
 
-    >>> factor(2.446), factor(0.76), factor(7.2)
-    ('280', '5.8', '10^7.2')
-    """
-    return f"{float(f'{10**log10:.2g}'):,g}" if log10 < 5 else f"10^{log10:.1f}"
+    def _repr_html_(self) -> str:
+        return as_html(self.sections())
 
 
 def _aligned(table: pd.DataFrame) -> list[str]:

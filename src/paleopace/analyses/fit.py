@@ -1,0 +1,72 @@
+"""How a posterior's runs fit the events."""
+
+import numpy as np
+import pandas as pd
+
+from paleopace.data.events import Events
+from paleopace.display import Section
+from paleopace.inference.scorer import Scorer, floor
+from paleopace.models.grid import DELAY, PEAK, WIDTH, Grid
+from paleopace.models.model import Draws, Model
+
+BEST_RUNS = 5
+FIT_COST = 2**29  # costly runs are fewer, down to LEAST_RUNS
+LEAST_RUNS = 400
+EXPLAINED = 0.5
+
+
+def describe_fit(
+    model: Model, events: Events, step: float, draws: Draws
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """From draws of equal weight: which events are explained, the predicted density, the best runs.
+
+    Each event is judged with its own error alone, even where the errors are correlated.
+    """
+    grid = Grid(events.window, step)
+    count = max(
+        LEAST_RUNS, FIT_COST // (len(grid.age) * max(model.effort(events), len(events) // 8))
+    )
+    draws = {name: column[:count] for name, column in draws.items()}
+    masks, _ = model.guided_simulator(grid, events)(draws)
+    b, largest = draws["b"], model.priors["b"].high
+    scorer = Scorer(events, grid, largest)
+    log_ratio, terminations = scorer(masks, b)
+    floors = np.where(terminations > 0, floor(b), 1.0)
+    normalisation = 1 / (terminations + floors * scorer.length)
+
+    explained = []
+    for alone in np.eye(len(events), dtype=bool):
+        ratio = np.exp(Scorer(events.subset(alone), grid, largest)(masks, b)[0])
+        from_background = floors * normalisation * scorer.length / np.maximum(ratio, 1e-300)
+        explained.append(np.clip(1 - from_background.mean(), 0, 1))
+
+    rate = np.zeros(len(grid.age))
+    for first in range(0, len(b), 100):
+        run, at = np.nonzero(grid.unpack(masks[:, first : first + 100]))
+        rate += np.bincount(at, normalisation[first + run], len(rate))
+    half = int(np.ceil(8 * WIDTH / step))
+    offsets = np.arange(-half, half + 1) * step - DELAY[events.dated]
+    bell = PEAK * np.exp(-0.5 * (offsets / WIDTH) ** 2)
+    density = (np.convolve(rate, bell)[half:-half] + floors @ normalisation) / len(b)
+
+    best = np.unique(-log_ratio, return_index=True)[1][:BEST_RUNS]
+    trace = model.trace(grid, {name: column[best] for name, column in draws.items()}, events)
+    return (
+        pd.DataFrame({"age_ka": events.age, "sigma_kyr": events.sigma, "explained": explained}),
+        pd.DataFrame({"age_ka": grid.age, "density": density * events.sees(grid.age)}),
+        trace.table(grid),
+    )
+
+
+def fit_section(events: pd.DataFrame, evidence: pd.DataFrame) -> Section:
+    missed = events[events["explained"] < EXPLAINED]
+    sentences = [
+        f"The model explains {len(events) - len(missed)} of the {len(events)} events: for these, a"
+        f" predicted termination is likelier than the background. It predicts {evidence['predicted'][0]:.1f}."
+    ]
+    if len(missed):
+        listed = (f"{row.age_ka:g} ka ({row.explained:.0%})" for row in missed.itertuples())
+        sentences.append(
+            f"It misses, with the probability that each is explained: {', '.join(listed)}."
+        )
+    return Section("Fit", None, sentences)

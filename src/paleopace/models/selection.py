@@ -1,0 +1,98 @@
+"""Which models a run compares: those asked for, or the defaults for its window."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias, TypeVar
+
+from paleopace.data.downloads import MissingData
+from paleopace.data.spans import Span
+from paleopace.errors import InputError
+from paleopace.forcing.catalogue import DEFAULT_FORCINGS
+from paleopace.forcing.series import Forcing
+from paleopace.models import random_walk
+from paleopace.models.backgrounds import THRESHOLDS
+from paleopace.models.catalogue import Catalogue, ModelSource
+from paleopace.models.driven import DrivenModel
+from paleopace.models.model import Model
+
+Item = TypeVar("Item")
+Several: TypeAlias = str | Item | Iterable[str | Item] | None
+
+TRANSITION = Span(700, 1250)
+TREND_SPAN = Span(0, 2000)  # what the priors of the trend thresholds were made for
+
+
+def select_models(
+    catalogue: Catalogue,
+    window: Span,
+    models: Several[ModelSource] = None,
+    forcings: Several[Forcing] = None,
+    thresholds: Several[str] = None,
+) -> list[Model]:
+    """The named models, and the product of forcings and thresholds, each with its defaults.
+
+    The catalogue's extra forcings join the product unless a chosen model already uses them.
+    """
+    chosen = [catalogue.model(source) for source in listed(models)]
+    wanted_forcings, wanted_thresholds = listed(forcings), listed(thresholds)
+    if not wanted_forcings and (wanted_thresholds or not chosen):
+        wanted_forcings = [*default_forcings(catalogue, window), random_walk.NAME]
+
+    def product(forcings: Iterable[str | Forcing]) -> list[Model]:
+        levels = wanted_thresholds or default_thresholds(window)
+        return [
+            catalogue.with_threshold(forcing, level) for level in levels for forcing in forcings
+        ]
+
+    chosen += product(wanted_forcings)
+    used = [model.forcing for model in chosen if isinstance(model, DrivenModel)]
+    chosen += product([forcing for forcing in catalogue.extra_forcings if forcing not in used])
+    return distinct(chosen)
+
+
+def distinct(models: Iterable[Model]) -> list[Model]:
+    """Each model once. Different ones cannot share a name."""
+    by_name: dict[str, Model] = {}
+    for candidate in models:
+        if _identity(by_name.setdefault(candidate.name, candidate)) != _identity(candidate):
+            raise InputError(f"Two different models are called {candidate.name}. Rename one.")
+    return list(by_name.values())
+
+
+def default_forcings(catalogue: Catalogue, window: Span) -> list[str]:
+    """The paper's forcings that need no download. Inclination goes only as far as its table."""
+    covered = catalogue.forcing("Inclination").components[0].covers(window)
+    return [name for name in DEFAULT_FORCINGS if covered or name != "Inclination"]
+
+
+def available_forcings(window: Span) -> list[str]:
+    """The paper's forcings, with GPI if it has been downloaded and covers the window."""
+    try:
+        with_gpi = Catalogue().forcing("GPI").components[0].covers(window)
+    except MissingData:
+        with_gpi = False
+    return [*DEFAULT_FORCINGS, *["GPI"] * with_gpi]
+
+
+def default_thresholds(window: Span) -> list[str]:
+    trends = window.covers(TRANSITION) and TREND_SPAN.covers(window)
+    return list(THRESHOLDS) if trends else ["100kyr", "41kyr"]
+
+
+def listed(items: Any) -> list[Any]:
+    """None, one item or several as a list. Text is split at commas."""
+    if items is None:
+        return []
+    if isinstance(items, str):
+        return [name.strip() for name in items.split(",") if name.strip()]
+    if isinstance(items, Iterable):
+        return [entry for item in items for entry in listed(item)]
+    return [items]
+
+
+def _identity(model: Model) -> object:
+    """What two models share if they are the same one, asked for twice."""
+    traits = dict(vars(model))
+    if isinstance(model, DrivenModel):
+        traits["forcing"] = [series.value.tobytes() for series in model.forcing.components]
+    traits.pop("rule", None)  # a file that is loaded twice makes two classes, with one hash
+    return type(model), traits

@@ -1,0 +1,88 @@
+"""The paper's experiments, each a call of a general analysis."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from paleopace.analyses.comparison import Comparison
+from paleopace.analyses.discrimination import Discrimination, discriminate
+from paleopace.analyses.posterior import Posterior, posterior
+from paleopace.analyses.sensitivity import Sensitivity, sensitivity
+from paleopace.analyses.study import CASE_COLUMNS, Case, Study, evidences, plan
+from paleopace.analyses.variants import MODEL_VARIANTS
+from paleopace.data.paper_sets import HYBRIDS, MAJOR, STACKS
+from paleopace.data.spans import Span
+from paleopace.models.selection import available_forcings
+
+LATE, FROM_800, EARLY, WHOLE = Span(0, 1000), Span(0, 800), Span(1000, 2000), Span(0, 2000)
+# Figure 7: the event sets and thresholds of each window.
+GRID = {
+    LATE: (STACKS + MAJOR, ("100kyr", "41kyr")),
+    FROM_800: (STACKS + MAJOR, ("100kyr", "41kyr")),
+    EARLY: (STACKS, ("41kyr",)),
+    WHOLE: (STACKS + HYBRIDS, ("linear", "sigmoid", "41kyr")),
+}
+CLOSE, FINE_ERROR = 0.12, 0.004
+# Figure 9: each block's event set and window, and the model that the paper favours there.
+FAVOURED = (("ML", LATE, "PT/100kyr"), ("HA", EARLY, "Tilt/41kyr"), ("HAML", WHOLE, "PT/sigmoid"))
+
+
+@dataclass(frozen=True)
+class Experiments:
+    grid: Comparison
+    discrimination: Discrimination
+    sensitivities: tuple[Sensitivity, ...]
+    phase: Posterior
+    transition: Posterior
+
+
+def grid_study(suffix: str = "", **options: Any) -> Study:
+    """Figure 7's cells. The suffix "-printed" chooses Table 1 as printed."""
+    studies = [
+        plan(
+            [name + suffix for name in names],
+            window=window,
+            forcings=available_forcings(window),
+            thresholds=thresholds,
+            **options,
+        )
+        for window, (names, thresholds) in GRID.items()
+    ]
+    return replace(studies[0], cases=tuple(case for study in studies for case in study.cases))
+
+
+def run_grid(study: Study, threads: int | None) -> Comparison:
+    """Figure 7. Where the lead is close, the contenders are run afresh to a smaller error."""
+    cells = evidences(study.cases, study.settings, threads)
+    best = cells.groupby(CASE_COLUMNS)["log10_bf"].transform("max")
+    close = cells[cells["log10_bf"] > best - CLOSE]
+    close = close[close.duplicated(CASE_COLUMNS, keep=False)]
+    if not study.settings.samples:
+        again = [
+            Case(case.events, (model,))
+            for i, (case, model) in enumerate(study.cells())
+            if i in close.index
+        ]
+        fine = replace(study.settings, precision=FINE_ERROR, seed=study.settings.seed + 1)
+        cells.update(evidences(again, fine, threads).set_index(close.index))
+    return Comparison(study, cells)
+
+
+def run_experiments(seed: int, threads: int | None) -> Experiments:
+    common: dict[str, Any] = {"seed": seed, "threads": threads}
+    return Experiments(
+        run_grid(grid_study(seed=seed), threads),
+        discriminate(**common),
+        tuple(
+            sensitivity(
+                name,
+                window=window,
+                forcings=available_forcings(window),
+                thresholds=model.partition("/")[2],
+                variants=MODEL_VARIANTS,
+                **common,
+            )
+            for name, window, model in FAVOURED
+        ),
+        posterior("ML", "PT/100kyr", priors={"phi": (-180, 180)}, marginal="alpha,phi", **common),
+        posterior("HAML", "PT/sigmoid", priors={"t0": (300, 1250)}, marginal="t0,tau", **common),
+    )

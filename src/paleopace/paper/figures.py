@@ -1,0 +1,126 @@
+"""The paper's ten figures and two tables, from our own results."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from paleopace.analyses.listing import model_row
+from paleopace.data.paper_sets import HYBRIDS, MAJOR, PRINTED, STACKS, paper_events
+from paleopace.paper import illustrations
+from paleopace.paper.experiments import EARLY, FROM_800, LATE, WHOLE, Experiments
+from paleopace.paper.illustrations import Drawn
+from paleopace.plots.bayes_factors import plot_heat_map, plot_sensitivity
+from paleopace.plots.style import BAYES_FACTOR, new_figure, panels_or_new
+
+
+def figures(run: Experiments) -> Iterator[tuple[Drawn, str]]:
+    """Each figure's axes, numbers and caption, drawn as it is asked for."""
+    yield (
+        illustrations.climate_and_orbit(),
+        "The LR04 stack, below insolation, obliquity and eccentricity.",
+    )
+    yield (
+        illustrations.records_and_events(),
+        "The five standardised stacks and their terminations, with one-sigma age errors.",
+    )
+    yield (
+        illustrations.forcings(),
+        "The single forcings, standardised. A peak favours a termination.",
+    )
+    yield illustrations.thresholds(), "Examples of the background thresholds."
+    yield (
+        illustrations.pacing(),
+        "A run of PT/100kyr with alpha = 0.5, h0 = 90, v0 = 25 and a = 25.",
+    )
+    yield (
+        illustrations.likelihood(),
+        "An event's likelihood is the integral of the product of these two densities.",
+    )
+    yield _grid(run), "Bayes factors of every model on every event set. Each column's best is bold."
+    yield (
+        (run.discrimination.plot(), run.discrimination.table),
+        "Bayes factors on events simulated from each model. Boxes mark the true one.",
+    )
+    yield (
+        _sensitivities(run),
+        "Bayes factors with other priors. A blank cell is a variant that does not apply.",
+    )
+    yield (
+        _marginals(run),
+        "The marginal likelihood over two parameters, with phi free (left) and t0 from 300 ka (right).",
+    )
+
+
+def table_1() -> pd.DataFrame:
+    """The events, corrected and as printed, each youngest first."""
+    return pd.concat(
+        pd.DataFrame(
+            {"set": name, "age_ka": events.age, "sigma_kyr": events.sigma}
+            | {"printed_age_ka": printed.age, "printed_sigma_kyr": printed.sigma}
+        )
+        for name in STACKS + MAJOR + HYBRIDS
+        for events, printed in [(paper_events(name), paper_events(name + PRINTED))]
+    )
+
+
+def table_2(run: Experiments) -> pd.DataFrame:
+    """The forcings, with the priors of their 100 kyr models."""
+    models = {model.name: model for _, model in run.grid.study.cells()}
+    rows = pd.DataFrame(
+        model_row(model) for name, model in models.items() if name.endswith("/100kyr")
+    )
+    return rows[["model", "equation", "priors"]]
+
+
+def _grid(run: Experiments) -> Drawn:
+    panels = new_figure(11, 11.5).subplot_mosaic("AB;AD;CD", height_ratios=[10, 11, 21])
+    cells, limit = run.grid.cells, run.grid.cells["log10_bf"].abs().max()
+    for letter, window in zip("ABCD", (LATE, EARLY, FROM_800, WHOLE), strict=True):
+        rows, ax = (
+            cells[(cells["young_ka"] == window.young) & (cells["old_ka"] == window.old)],
+            panels[letter],
+        )
+        plot_heat_map(rows.assign(row=rows["model"], column=rows["events"]), ax, limit, None)
+        ax.set_title(f"({letter.lower()}) {window}", loc="left", fontsize=10)
+        thresholds = pd.Series(rows["model"].unique()).str.partition("/")[2]
+        for row in thresholds.index[thresholds != thresholds.shift()][1:]:
+            ax.axhline(row - 0.5, color="black", linewidth=0.8)
+        if window != EARLY:  # the sets to the right leave out the late minor terminations
+            ax.axvline(len(STACKS) - 0.5, color="black", linewidth=0.8, linestyle="--")
+    return _with_colour_bar(list(panels.values())), run.grid.table
+
+
+def _sensitivities(run: Experiments) -> Drawn:
+    axes = panels_or_new(None, len(run.sensitivities), 1, 7.5, 10)[:, 0]
+    table = pd.concat([result.table for result in run.sensitivities])
+    for ax, result in zip(axes, run.sensitivities, strict=True):
+        plot_sensitivity(result, ax, table["log10_bf"].abs().max(), None)
+    return _with_colour_bar(list(axes)), table
+
+
+def _marginals(run: Experiments) -> Drawn:
+    axes, tables = panels_or_new(None, 1, 2, 11, 4.4)[0], []
+    for ax, result in zip(axes, (run.phase, run.transition), strict=True):
+        result.plot_marginal(ax)
+        x, y = result.marginal_over or ()
+        table = result.marginal.set_axis(
+            ["x_low", "x_high", "y_low", "y_high", *result.marginal.columns[4:]], axis=1
+        )
+        tables.append(
+            pd.DataFrame(
+                {
+                    "events": result.study.cases[0].events.name,
+                    "model": result.model.name,
+                    "x": x,
+                    "y": y,
+                },
+                table.index,
+            ).join(table)
+        )
+    return axes, pd.concat(tables)
+
+
+def _with_colour_bar(axes: list[Any]) -> list[Any]:
+    axes[0].figure.colorbar(axes[0].images[0], ax=axes, label=BAYES_FACTOR, shrink=0.6, aspect=35)
+    return axes

@@ -1,0 +1,105 @@
+"""Real values against their null distributions: calibration and the phase test."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from paleopace.analyses.calibration import Calibration, p_text
+from paleopace.analyses.rayleigh import Rayleigh
+from paleopace.plots.style import (
+    BAYES_FACTOR,
+    BLUE,
+    GREY,
+    RED,
+    SKY,
+    axes_or_new,
+    legend_above,
+    literal,
+    panels_or_new,
+)
+
+
+def plot_calibration(result: Calibration, ax: Axes | None = None) -> Axes:
+    """For each row of the table, the histogram of the surrogates, and the real value."""
+    table, null = result.table, result.distributions.to_numpy()
+    ax = axes_or_new(ax, 7, max(3.2, 1.5 + 0.42 * len(table)))
+    edges = np.histogram_bin_edges(null, 40 if len(null) > 300 else 24)
+    bases = -np.arange(len(table))
+    for base, values in zip(bases, null.T, strict=True):
+        counts = np.histogram(values, edges)[0]
+        label = None if base else f"{result.n:,} surrogates"
+        ax.stairs(
+            base + 0.8 * counts / counts.max(),
+            edges,
+            baseline=base,
+            fill=True,
+            color=SKY,
+            label=label,
+        )
+    ax.vlines(
+        table["null_q95"], bases, bases + 0.8, color="black", linestyle=":", label="their 95% point"
+    )
+    ax.vlines(table["log10_bf"], bases, bases + 0.8, color=RED, linewidth=2, label="real forcing")
+    labels = [
+        literal(
+            f"{row.model}\np {'' if row.p_is_bound else '= '}{p_text(row)}{'' if row.converged else ' ?'}"
+        )
+        for row in table.itertuples()
+    ]
+    ax.set_yticks(bases + 0.4, labels, fontsize=8)
+    ax.tick_params(axis="y", length=0)
+    ax.set_ylim(bases[-1], 0.9)
+    ax.set_xlabel(BAYES_FACTOR)
+    ax.set_title(literal(result.study.cases[0].events.name), loc="left", fontsize=10, pad=18)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    legend_above(ax)
+    return ax
+
+
+def plot_phases(result: Rayleigh, ax: Any = None) -> Any:
+    """Each element's phases on the unit circle, with their mean vector and the critical R."""
+    axes = panels_or_new(ax, 1, len(result.tests), 9.5, 4.1, subplot_kw={"projection": "polar"})[0]
+    circle = np.linspace(0, 2 * np.pi, 200)
+    for panel, test in zip(axes, result.tests.itertuples(), strict=True):
+        phases = np.radians(result.phases[test.element])
+        panel.plot(
+            phases, np.ones(len(phases)), "o", color=BLUE, markersize=5, alpha=0.8, label="events"
+        )
+        panel.plot(
+            [np.radians(test.phase_deg)] * 2,
+            [0, test.r],
+            color=RED,
+            linewidth=2.5,
+            label="mean vector, of length R",
+        )
+        panel.plot(
+            circle,
+            [test.critical_r] * len(circle),
+            "--",
+            color=GREY,
+            linewidth=1,
+            label="critical R (5%)",
+        )
+        panel.set_theta_zero_location("N")
+        panel.set_theta_direction(-1)
+        panel.set_thetagrids(
+            [0, 90, 180, 270],
+            ["maximum", "+90\N{DEGREE SIGN}", "minimum", "\N{MINUS SIGN}90\N{DEGREE SIGN}"],
+            fontsize=8,
+        )
+        panel.set_rgrids([1], [""])
+        panel.set_rlim(0, 1.1)
+        panel.spines["polar"].set_visible(False)
+        panel.set_title(
+            f"{test.element.capitalize()}: R = {test.r:.2f}, p = {test.p_value:.2g}", fontsize=10
+        )
+    if ax is None:
+        axes[0].figure.legend(
+            *axes[0].get_legend_handles_labels(),
+            loc="outside lower center",
+            ncols=3,
+            frameon=False,
+            fontsize=9,
+        )
+    return axes
