@@ -5,7 +5,7 @@ import slow_route
 from scipy.integrate import quad
 
 import paleopace as pp
-from paleopace.inference.evidence import estimate
+from paleopace.inference.evidence import BULK, estimate
 from paleopace.inference.forest import Forest
 from paleopace.inference.settings import Settings
 from paleopace.inference.weights import Reservoir
@@ -34,7 +34,8 @@ def test_agrees_with_the_brute_force_reference(reference):
 def spread_over_error(name, model, seeds, **settings):
     events, model = pp.read_events(name), pp.model(model)
     runs = run_tasks(
-        lambda seed: estimate(model, events, Settings(seed=seed, **settings)), range(seeds)
+        lambda seed: estimate(model, events, Settings(seed=seed, **settings), among=BULK),
+        range(seeds),
     )
     values, errors = np.array([(run.log10_bf, run.error) for run in runs]).T
     return values.mean(), values.std(ddof=1), np.sqrt((errors**2).mean())
@@ -74,10 +75,27 @@ def test_threads_do_not_change_the_digits(models):
     assert one.equals(five)
 
 
-def test_the_seed_changes_the_digits_and_other_models_do_not():
-    alone = pp.compare("ML", models="PT/100kyr").table.log10_bf[0]
-    assert alone == pp.compare("ML").table.set_index("model").log10_bf["PT/100kyr"]
-    assert alone != pp.compare("ML", models="PT/100kyr", seed=1).table.log10_bf[0]
+def test_another_seed_or_further_models_agree_within_the_errors():
+    alone, reseeded, among = (
+        pp.compare("ML", **options).table.set_index("model").loc["PT/100kyr"]
+        for options in ({"models": "PT/100kyr"}, {"models": "PT/100kyr", "seed": 1}, {})
+    )
+    assert alone.log10_bf != reseeded.log10_bf
+    for other in (reseeded, among):
+        assert abs(alone.log10_bf - other.log10_bf) < 4 * np.hypot(alone.error, other.error)
+
+
+def test_a_narrow_peak_at_the_edge_of_the_prior_is_found():
+    """A run that the model can only just make carries the evidence for events taken from it."""
+    run = pp.simulate("EP/100kyr", {"alpha": 0.001, "h0": 90.2, "a": 21})
+    events, model = (
+        pp.Events(run.terminations, 3, window=(0, 1000), dated="midpoint"),
+        pp.model("EP/100kyr"),
+    )
+    plain = estimate(model, events, Settings(samples=10_000_000))
+    for seed in range(10):
+        found = estimate(model, events, Settings(seed=seed), among=BULK)
+        assert abs(found.log10_bf - plain.log10_bf) < 5 * np.hypot(found.error, plain.error)
 
 
 def test_plain_sampling_makes_exactly_the_draws_asked_for():

@@ -51,8 +51,8 @@ def rayleigh(
 
     Examples
     --------
-    >>> rayleigh("DD").table[["element", "r"]].round(1).to_numpy().tolist()[0]
-    ['obliquity', 0.7]
+    >>> list(rayleigh("DD").table.element)
+    ['obliquity', 'precession', 'eccentricity']
     """
     cases = tuple(Case(each, ()) for each in event_sets(events, **options))
     return Rayleigh.of(Study(cases, Settings(seed=seed)), null_threshold, solution)

@@ -11,6 +11,7 @@ from paleopace.inference.weights import Reservoir, Tally
 from paleopace.models.model import Model
 
 SPARE_WORK = 2e9  # time steps, about a quarter of a second, shared by a job's evidences
+MOST_SPARE_DRAWS = 2**17
 BULK = 1000  # so many evidences that none gets spare work
 SMALLEST_ERROR = 1e-6  # rounding; no estimate claims less
 # Without a background, double precision cannot tell likelihoods this small from zero.
@@ -42,14 +43,16 @@ def estimate(
     has this one `among`, the longer it searches for narrow peaks.
     """
     likelihood = Likelihood(model, events, settings.step)
-    sampler = Sampler(likelihood, settings.seed, bool(settings.samples), SPARE_WORK / among)
+    budget = settings.budget(likelihood.cost)
+    spare_draws = min(SPARE_WORK / among / likelihood.cost, MOST_SPARE_DRAWS, budget / 8)
+    sampler = Sampler(likelihood, settings.seed, bool(settings.samples), spare_draws)
     target = math.sqrt(
         max(settings.target_error**2 - likelihood.shared_error**2, settings.target_error**2 / 4)
     )
     if settings.samples:
         tally = sampler.sample(settings.samples, keep)
     else:
-        tally = _sample_to(sampler, target, settings.budget(likelihood.cost), keep)
+        tally = _sample_to(sampler, target, budget, keep)
 
     log10_bf = tally.log_mean / math.log(10)
     underflowed = log10_bf < SMALLEST_LOG10_BF and model.priors["b"].high < 1e-30

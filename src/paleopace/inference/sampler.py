@@ -20,25 +20,22 @@ TREE_DETAIL = 1.5  # points per tree, over the square root of the pilots' draws
 # Pilots go on until they have made this many draws per standard deviation of a plain draw's
 # likelihood. A pilot's own error cannot show the peaks that it has not yet found.
 SEARCH_EFFORT = 1000
-MOST_SPARE_DRAWS = 2**17
 
 
 class Sampler:
     """Importance sampling of one likelihood. Each block has its own random stream.
 
-    A `plain` sampler draws from the prior. `spare_work` is how much searching, in time steps, comes
-    cheap enough to do even where the likelihood looks smooth.
+    A `plain` sampler draws from the prior. It searches for at least `spare_draws`, even where the
+    likelihood looks smooth.
     """
 
-    def __init__(self, likelihood: Likelihood, seed: int, plain: bool, spare_work: float) -> None:
+    def __init__(self, likelihood: Likelihood, seed: int, plain: bool, spare_draws: float) -> None:
         self._likelihood, self._plain = likelihood, plain
         self._key = (seed, crc32(likelihood.model.name.encode()))
         self._streams = 0
         self._block = max(16, min(BLOCK_DRAWS, BLOCK_COST // likelihood.cost // 64 * 64))
         self.least_draws = max(COSTLY_FIRST_PILOT, min(FIRST_PILOT, self._block))
-        self._least_search = max(
-            2 * self.least_draws, min(spare_work / likelihood.cost, MOST_SPARE_DRAWS)
-        )
+        self._least_search = max(2 * self.least_draws, spare_draws)
         self.axes = len(likelihood.model.free)
         self._proposal = Forest(self.axes)
         self._pilot, self._so_far = Reservoir(self.axes, PILOT_RESERVOIR), Tally()

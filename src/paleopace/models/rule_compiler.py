@@ -138,16 +138,12 @@ def _compile_method(rule: type[Rule], name: str, signature: tuple[Any, ...]) -> 
         return numba.njit(
             signature, error_model="numpy", boundscheck=True, inline="always", fastmath={"contract"}
         )(method)
-    except (NumbaError, UnsupportedBytecodeError, TypeError) as error:
+    except (NumbaError, UnsupportedBytecodeError, KeyError, TypeError) as error:
         text = re.sub(r"\x1b\[\d+m", "", str(error))
         lines = [line.strip() for line in text.splitlines() if line.strip()]
         cause = next(line for line in lines if not line.startswith("Failed in"))
-        if missing := re.search(
-            r"Field '(\w+)' was not found|Unknown attribute '(\w+)' of type Record", text
-        ):
-            cause = (
-                f"self.{missing[1] or missing[2]} is not a prior, a constant, or assigned anywhere"
-            )
+        if isinstance(error, KeyError):  # how Numba reports a record's unknown field
+            cause = f"self.{error.args[0]} is not a prior, a constant, or assigned anywhere"
         elif isinstance(error, TypeError):
             cause = "it must be written as " + (
                 "step(self, f, age, dt)" if name == "step" else "start(self, age, dt)"

@@ -1,0 +1,105 @@
+"""Discrimination, calibration and the phase test."""
+
+import numpy as np
+import pytest
+
+import paleopace as pp
+from paleopace.data.published import huybers_columns
+from paleopace.data.spans import Span
+from paleopace.forcing.catalogue import named_forcing
+from paleopace.forcing.surrogates import phase_randomised
+
+
+def test_the_papers_discrimination_test_picks_single_elements():
+    result = pp.discriminate(forcings="Eccentricity,Precession,Tilt")
+    own = result.table[result.table.true_model == result.table.model]
+    assert list(own.wins) == [1] * 6
+    assert len(result.plot()) == 2
+
+
+def test_dating_noise_blurs_the_confusion_matrix(cli):
+    def correct(sigma):
+        command = (
+            f"discriminate --window 0 600 --sigma {sigma} --model Precession/100kyr,Tilt/100kyr"
+        )
+        table = cli(f"{command} -n 40 --format csv --plot c.png").table()
+        np.testing.assert_allclose(table.groupby("true_model").wins.sum(), 1)
+        return table.decisive[table.true_model == table.model].mean()
+
+    assert correct(1) > 0.7
+    assert correct(40) < 0.2
+
+
+def test_a_surrogate_is_the_forcing_of_an_earlier_epoch():
+    result = pp.calibrate("ML", models="Tilt/41kyr,CMF/100kyr", n=3, precision=0.005)
+    assert (result.null.groupby("surrogate").shift_kyr.nunique() == 1).all()
+    tilt = named_forcing("Tilt").components[0]
+    for row in result.null[result.null.model == "Tilt/41kyr"].itertuples():
+        ages = np.arange(2001.0)
+        earlier = pp.Forcing.from_series(ages, tilt.at(ages + row.shift_kyr)[0], name="Earlier")
+        direct = pp.compare("ML", forcings=earlier, thresholds="41kyr", precision=0.005).table
+        assert row.log10_bf == pytest.approx(direct.log10_bf[0], abs=0.03)
+
+
+def test_the_null_matches_an_independent_trial_and_small_p_is_a_bound(cli):
+    row = cli("calibrate ML --model PT/100kyr -n 400 --format csv --plot c.png").table().iloc[0]
+    # That trial had 400 shifts too: each share is uncertain by 1.2%, and each 95% point by 0.15.
+    assert row.null_over_10 == pytest.approx(0.06, abs=0.04)
+    assert row.null_q95 == pytest.approx(1.1, abs=0.5)
+    assert row.p_value == pytest.approx(max((1 + row.k) / 401, 0.005))
+    planted = pp.Events(
+        pp.simulate("PT/100kyr").terminations, 1, window=(0, 1000), dated="midpoint"
+    )
+    assert "< 0.005" in repr(pp.calibrate(planted, models="PT/100kyr", n=250))
+
+
+def test_the_best_of_several_and_short_series():
+    result = pp.calibrate("DD", models="PT/100kyr,Inclination/100kyr,Periodic/100kyr", n=20)
+    table = result.table.set_index("model")
+    assert list(table.null) == ["shifted", "phase-randomised", "shifted and phase-randomised"]
+    best = result.null.groupby("surrogate").log10_bf.max()
+    assert table.k["best of 2"] == (best >= table.log10_bf.max()).sum()
+    assert "nothing to replace: Periodic/100kyr" in repr(result)
+
+
+def test_one_component_is_replaced_and_the_other_kept():
+    table = pp.calibrate(
+        "ML", models="PT/100kyr", component="precession", priors={"alpha": 0}, n=8
+    ).table
+    assert table.without[0] == "Tilt/100kyr"  # which PT is, with no share of precession
+    assert (table.log10_ratio[0], table.ratio_null_q95[0]) == pytest.approx((0, 0), abs=0.08)
+
+
+def test_random_phases_keep_the_spectrum():
+    series, window = named_forcing("Inclination").components[0], Span(0, 1000)
+    real, fake = series.standard_rows(window)[0], phase_randomised(series, window, 1).value
+    np.testing.assert_allclose(np.abs(np.fft.rfft(fake)), np.abs(np.fft.rfft(real)), atol=1e-8)
+    assert abs(np.corrcoef(real, fake)[0, 1]) < 0.8
+
+
+def test_the_critical_values_of_huybers_and_wunsch(cli):
+    table = cli("rayleigh ML --window 0 650 --format csv --plot r.png").table().set_index("element")
+    assert table.critical_r["obliquity"] == pytest.approx(0.61, abs=0.015)
+    assert table.critical_r["eccentricity"] == pytest.approx(0.84, abs=0.015)
+    assert (table.p_with_age_errors > table.p_value).all()
+
+
+def test_the_phases_match_those_that_huybers_published(published, monkeypatch):
+    monkeypatch.setenv("PALEOPACE_DATA", str(published / "archive"))
+    age, *theirs = huybers_columns((2738, 2773), (0, 1, 2, 3))
+    ours = pp.rayleigh(pp.Events(age, 1, window=(0, 2000), dated="midpoint")).phases
+    for element, radians in zip(("obliquity", "precession", "eccentricity"), theirs, strict=True):
+        miss = np.abs(np.angle(np.exp(1j * (np.radians(ours[element]) - radians))))
+        assert np.median(miss) < 0.1  # his are rounded to that, and from another orbital solution
+
+
+def test_results_are_saved_and_repeated(tmp_path):
+    for result in (
+        pp.rayleigh("HA"),
+        pp.calibrate("ML", models="PT/100kyr,EPT/41kyr", component="P", n=3),
+        pp.discriminate("ML", models="PT/100kyr,Tilt/41kyr", n=2),
+        pp.sensitivity("ML", models="RandomWalk/100kyr,Tilt/41kyr", variants="blarge"),
+    ):
+        result.save(tmp_path / "r.json")
+        loaded = pp.load(tmp_path / "r.json")
+        assert repr(loaded) == repr(loaded.repeat()) == repr(result)

@@ -1,0 +1,88 @@
+"""Clusters, Ctrl-C and the cache of compiled code."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import pytest
+from distributed import Client, LocalCluster
+from test_rivals import RULE
+
+import paleopace as pp
+from paleopace.parallel import progress
+
+COMMAND = [sys.executable, "-m", "paleopace"]
+
+
+def test_a_cluster_gives_the_same_digits_although_a_worker_is_killed(cli):
+    Path("mine.py").write_text(RULE)
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        victim, killed = next(iter(client.run(os.getpid).values())), []
+
+        def kill_after_the_first_results(results, total):
+            for result in results:
+                if total > 100 and not killed:
+                    os.kill(victim, signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
+                    killed.append(True)
+                yield result
+
+        token = progress.set(kill_after_the_first_results)
+        try:
+            for command in (
+                "calibrate DD --model mine.py:Mine,Tilt/41kyr -n 200",
+                "discriminate DD --model mine.py:Mine,Tilt/41kyr -n 10",
+            ):
+                remote = cli(f"{command} --format csv --scheduler {cluster.scheduler_address}")
+                assert remote.status == 0
+                assert remote.out == cli(f"{command} --format csv").out
+        finally:
+            progress.reset(token)
+        assert killed
+
+
+def test_a_process_pool_gives_the_same_digits():
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        remote = pp.calibrate("DD", models="PT/100kyr", n=70, executor=pool)
+    assert remote.null.equals(pp.calibrate("DD", models="PT/100kyr", n=70).null)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_leaves_no_traceback_and_no_file(tmp_path):
+    run = subprocess.Popen(
+        [*COMMAND, "reproduce", "--dir", "out"], cwd=tmp_path, stderr=subprocess.PIPE, text=True
+    )
+    while not list(tmp_path.glob("out/.paleopace-*")) and run.poll() is None:
+        time.sleep(0.05)
+    time.sleep(1)
+    run.send_signal(signal.SIGINT)
+    assert "Traceback" not in run.communicate()[1]
+    assert run.returncode == 130
+    assert not list(tmp_path.iterdir())
+
+
+def test_two_first_runs_at_once_leave_a_sound_cache(tmp_path):
+    def start():
+        return subprocess.Popen(
+            [*COMMAND, "compare", "ML", "--format", "csv"],
+            env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    first, second = (run.communicate() for run in [start(), start()])
+    third = start().communicate()
+    assert "PT/100kyr" in third[0]
+    assert first[0] == second[0] == third[0]
+    assert "Compiling" in first[1]
+    assert "Compiling" not in third[1]

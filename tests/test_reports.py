@@ -1,0 +1,110 @@
+import re
+import shutil
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+import paleopace as pp
+from paleopace.paper import claims, reproduction
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    name = "<script>document.title='x'</script> $a_{$"
+    events = replace(pp.read_events("HA", window=(0, 700)), name=name)
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    pp.report(events, path, forcings="PT,Tilt,Periodic", n=10)
+    return path
+
+
+@pytest.fixture(scope="module")
+def redone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paper")
+    (folder / "notes.txt").write_text("mine")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PALEOPACE_DATA", str(tmp_path_factory.mktemp("no_data")))
+        return pp.reproduce(folder)
+
+
+def test_a_report_has_every_analysis_for_all_and_for_major_events(page):
+    html = page.read_text("utf-8")
+    for heading in (
+        "Posterior of",
+        "Sensitivity on",
+        "Correlated age errors",
+        "Calibration on",
+        "Phase test on",
+    ):
+        assert html.count(f"<h3>{heading}") == 2
+    for text in ("Paillard1998", "What to cite", "Laskar et al. (2004)", "over 0-700 ka"):
+        assert text in html
+    assert "<script" not in html
+    assert not re.search(r'(src|href)="(?!data:|#)', html)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_pages_fit_wide_and_narrow_browsers(page, redone):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        for path in (page, redone.folder / "report.html"):
+            for width in (1280, 360):
+                tab = browser.new_page(viewport={"width": width, "height": 800})
+                tab.goto(path.as_uri())
+                assert tab.title() != "x"
+                assert tab.evaluate("document.documentElement.scrollWidth") <= width
+                assert (
+                    tab.evaluate("[...document.images].filter(image => image.naturalWidth).length")
+                    >= 10
+                )
+
+
+def test_the_reproduction_runs_without_downloads_and_says_what_is_missing(redone, reference):
+    names = {path.name for path in redone.folder.iterdir()}
+    figures = {f"figure{n:02}.{kind}" for n in range(1, 11) for kind in ("png", "pdf", "csv")}
+    assert names == figures | {"table1.csv", "table2.csv", "claims.csv", "report.html", "notes.txt"}
+    assert re.search(
+        "Missing: GPI .* HA, HB, HP and LRH .* data fetch", " ".join(repr(redone).split())
+    )
+    grid = pd.read_csv(redone.folder / "figure07.csv")
+    assert len(grid) == 642 - 32
+    assert grid.converged.all()
+    both = reference.merge(grid, on=["events", "young_ka", "old_ka", "model"])
+    assert len(both) == (reference.forcing != "GPI").sum()
+    assert (both.log10_bf_x - both.log10_bf_y).abs().median() < 0.015
+    outcomes = redone.table.set_index("claim").outcome
+    assert outcomes["PT beats tilt alone on them"] == "holds weakly"
+    assert outcomes["GPI is below the uniform model"] == "not evaluated"
+
+
+@pytest.mark.parametrize(
+    ("ratios", "needless", "outcome"),
+    [
+        ([1.2, 3], False, "holds"),
+        ([0.8, 3], False, "holds weakly"),
+        ([-0.1, 3], False, "does not hold"),
+        ([-0.1, -3], True, "holds"),
+        ([0.8, -3], True, "holds weakly"),
+        ([1.2, -3], True, "does not hold"),
+    ],
+)
+def test_a_claim_is_as_good_as_its_worst_ratio(ratios, needless, outcome):
+    assert claims.judged("", "", dict(enumerate(ratios)), True, needless)["outcome"] == outcome
+
+
+def test_an_interrupted_run_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
+    def interrupted(*_):
+        [drafts] = tmp_path.glob("*/.paleopace-*")
+        (drafts / "report.html").write_text("new")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(reproduction, "run_experiments", interrupted)
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/report.html").write_text("old")
+    for folder in ("old", "new"):
+        with pytest.raises(KeyboardInterrupt):
+            pp.reproduce(tmp_path / folder)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["old", "report.html"]
+    assert (tmp_path / "old/report.html").read_text() == "old"
