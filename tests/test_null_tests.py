@@ -1,12 +1,17 @@
 """Discrimination, calibration and the phase test."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import paleopace as pp
+from paleopace.analyses.rayleigh import ELEMENTS, maxima, phase
 from paleopace.data.published import huybers_columns
 from paleopace.data.spans import Span
 from paleopace.forcing.catalogue import named_forcing
+from paleopace.forcing.series import Series
 from paleopace.forcing.surrogates import phase_randomised
 
 
@@ -87,10 +92,21 @@ def test_the_critical_values_of_huybers_and_wunsch(cli):
 def test_the_phases_match_those_that_huybers_published(published, monkeypatch):
     monkeypatch.setenv("PALEOPACE_DATA", str(published / "archive"))
     age, *theirs = huybers_columns((2738, 2773), (0, 1, 2, 3))
+    # He used the elements of Berger & Loutre (1991), which drift 3 to 4 kyr from La2004's in 2 Myr.
+    text = (published / "reference/BER90_PANGEA.tab").read_text("utf-8").split("*/")[1].strip()
+    orbit = pd.read_csv(io.StringIO(text), sep="\t")[:2300]
+    precession = -orbit["ECC"] * np.sin(np.radians(orbit["OMEGA [deg]"]))
     ours = pp.rayleigh(pp.Events(age, 1, window=(0, 2000), dated="midpoint")).phases
-    for element, radians in zip(("obliquity", "precession", "eccentricity"), theirs, strict=True):
-        miss = np.abs(np.angle(np.exp(1j * (np.radians(ours[element]) - radians))))
-        assert np.median(miss) < 0.1  # his are rounded to that, and from another orbital solution
+    for element, values, radians in zip(
+        ELEMENTS, (orbit["OBL [deg]"], precession, orbit["ECC"]), theirs, strict=True
+    ):
+        peaks = maxima(Series(element, np.arange(2300.0), values.to_numpy(), ""))
+        after_first = age > peaks[0]
+        miss = np.abs(
+            np.angle(np.exp(1j * (phase(age[after_first], peaks) - radians[after_first])))
+        )
+        assert np.median(miss) < 0.1  # his are rounded to that
+        np.testing.assert_allclose(np.radians(ours[element][:3]), radians[:3], atol=0.15)
 
 
 def test_results_are_saved_and_repeated(tmp_path):

@@ -154,7 +154,8 @@ def maxima(series: Series) -> Floats:
 
     at = find_peaks(series.value, distance=CLOSEST_MAXIMA)[0]
     before, top, after = (series.value[at + offset] for offset in (-1, 0, 1))
-    return series.age[at] + (before - after) / (2 * (before - 2 * top + after))
+    curvature = np.minimum(before - 2 * top + after, -1e-300)  # zero on a flat top
+    return series.age[at] + (before - after) / (2 * curvature)
 
 
 def phase(age: Floats, peaks: Floats) -> Floats:

@@ -82,7 +82,7 @@ def _sample_to(sampler: Sampler, target: float, budget: int, keep: Reservoir | N
         out_of_room = 4 * sampler.draws > budget
         if out_of_room or (sampler.searched and draws_needed(last, target) <= 3 * sampler.draws):
             # Generous, so that the result seldom hangs on the test of its error, which favours low ones.
-            size = max(2 * draws_needed(last, target), 0.75 * sampler.draws, sampler.least_draws)
+            size = max(2 * draws_needed(last, target), sampler.draws / 2, sampler.least_draws)
             if keep:
                 keep.clear()
             last = sampler.sample(min(math.ceil(size), budget - sampler.draws), keep)
