@@ -64,6 +64,11 @@ def spread():
         print(
             f"{label} on {name}: spread over error {deviation / np.sqrt((ours['error'] ** 2).mean()):.2f}, offset {offset:+.1f}"
         )
+    ours = run([(pp.model("Precession/sigmoid"), pp.read_events("HAML"))] * SEEDS, among=44)
+    ratio = ours["log10_bf"].std() / np.sqrt((ours["error"] ** 2).mean())
+    print(
+        f"the last as in a comparison of 44 models: {ratio:.2f}, mean {ours['log10_bf'].mean():.3f}"
+    )
     for label, length in (("RandomWalk/100kyr", "none"), ("PT/100kyr", 200)):
         ours = run([(pp.model(label), pp.read_events("ML", age_correlation=length))] * SEEDS)
         ratio = ours["log10_bf"].std() / np.sqrt((ours["error"] ** 2).mean())

@@ -10,9 +10,7 @@ from paleopace.inference.settings import Settings
 from paleopace.inference.weights import Reservoir, Tally
 from paleopace.models.model import Model
 
-SPARE_WORK = 2e9  # time steps, about a quarter of a second, shared by a job's evidences
-MOST_SPARE_DRAWS = 2**17
-BULK = 1000  # so many evidences that none gets spare work
+BULK = 1000  # so many evidences that none searches longer than it must
 SMALLEST_ERROR = 1e-6  # rounding; no estimate claims less
 # Without a background, double precision cannot tell likelihoods this small from zero.
 SMALLEST_LOG10_BF = -250.0
@@ -44,8 +42,7 @@ def estimate(
     """
     likelihood = Likelihood(model, events, settings.step)
     budget = settings.budget(likelihood.cost)
-    spare_draws = min(SPARE_WORK / among / likelihood.cost, MOST_SPARE_DRAWS, budget / 8)
-    sampler = Sampler(likelihood, settings.seed, bool(settings.samples), spare_draws)
+    sampler = Sampler(likelihood, settings.seed, bool(settings.samples), among, budget)
     target = math.sqrt(
         max(settings.target_error**2 - likelihood.shared_error**2, settings.target_error**2 / 4)
     )

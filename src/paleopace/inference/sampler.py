@@ -20,22 +20,29 @@ TREE_DETAIL = 1.5  # points per tree, over the square root of the pilots' draws
 # Pilots go on until they have made this many draws per standard deviation of a plain draw's
 # likelihood. A pilot's own error cannot show the peaks that it has not yet found.
 SEARCH_EFFORT = 1000
+SMALL_JOB, SMALL_JOB_THOROUGHNESS = 100, 3  # evidences, and how many times longer they search
+SPARE_WORK = 2e9  # time steps, about a quarter of a second, shared by a job's evidences
+MOST_SPARE_DRAWS = 2**17
 
 
 class Sampler:
     """Importance sampling of one likelihood. Each block has its own random stream.
 
-    A `plain` sampler draws from the prior. It searches for at least `spare_draws`, even where the
-    likelihood looks smooth.
+    A `plain` sampler draws from the prior. The fewer evidences a job has this one `among`, the
+    more it searches beyond what the likelihood calls for, up to an eighth of its `budget`.
     """
 
-    def __init__(self, likelihood: Likelihood, seed: int, plain: bool, spare_draws: float) -> None:
+    def __init__(
+        self, likelihood: Likelihood, seed: int, plain: bool, among: int, budget: int
+    ) -> None:
         self._likelihood, self._plain = likelihood, plain
         self._key = (seed, crc32(likelihood.model.name.encode()))
         self._streams = 0
         self._block = max(16, min(BLOCK_DRAWS, BLOCK_COST // likelihood.cost // 64 * 64))
         self.least_draws = max(COSTLY_FIRST_PILOT, min(FIRST_PILOT, self._block))
-        self._least_search = max(2 * self.least_draws, spare_draws)
+        self._spare_draws = min(SPARE_WORK / among / likelihood.cost, MOST_SPARE_DRAWS)
+        self._thoroughness = SMALL_JOB_THOROUGHNESS if among <= SMALL_JOB else 1
+        self._most_spare = budget / 8
         self.axes = len(likelihood.model.free)
         self._proposal = Forest(self.axes)
         self._pilot, self._so_far = Reservoir(self.axes, PILOT_RESERVOIR), Tally()
@@ -47,9 +54,11 @@ class Sampler:
     @property
     def searched(self) -> bool:
         """Whether the draws so far are as many as the likelihood's narrowness calls for."""
-        return self.draws >= max(
-            SEARCH_EFFORT * math.sqrt(self._so_far.plain_variance), self._least_search
+        called_for = max(
+            SEARCH_EFFORT * math.sqrt(self._so_far.plain_variance), 2 * self.least_draws
         )
+        spare = min(max(self._thoroughness * called_for, self._spare_draws), self._most_spare)
+        return self.draws >= max(called_for, spare)
 
     def refit(self) -> None:
         """Fit the proposal to all the draws so far."""

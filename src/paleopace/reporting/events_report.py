@@ -58,7 +58,7 @@ def report(
     reference = case.models[-1].name if options.get("reference") else None
     cases = {"All events": case}
     if (major := case.events.major) is not None and major.any() and not major.all():
-        cases["Major events"] = Case(read_events(case.events, only="major"), case.models)
+        cases["Major events"] = _major_case(events, case, options)
     parts = [
         _Part(
             replace(study, cases=(each,)),
@@ -233,6 +233,14 @@ class _Part:
             *result.sections(),
             Picture.of(result.plot(), "The phase of each orbital element at the events."),
         ]
+
+
+def _major_case(events: EventSources, whole: Case, options: dict[str, Any]) -> Case:
+    """The major events, with the models for their window: the paper's end at 1000 ka."""
+    try:
+        return plan(events, **options | {"only": "major"}).cases[0]
+    except InputError:  # a prior was for a model that is not a default in that window
+        return Case(read_events(whole.events, only="major"), whole.models)
 
 
 def _events_table(case: Case) -> Section:
