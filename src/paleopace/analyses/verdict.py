@@ -9,6 +9,7 @@ from paleopace.analyses.study import CASE_COLUMNS, Case, never_triggers
 from paleopace.data.events import Events
 
 DECISIVE = 1.0  # log10 of that factor
+MOST_NAMED = 8  # of the disfavoured models
 COUNT_MISMATCH = 1.5  # predicting this many times too many or too few events is named
 
 
@@ -55,10 +56,12 @@ def _ranking(rows: pd.DataFrame) -> list[str]:
     sentences = [f"{best['model']} leads."] if len(rows) > 1 else []
     if len(close) > 1:
         sentences[0] += f" The data cannot tell it apart from {_names(close[1:])}."
-    if len(close) < len(rows):
+    if len(others := rows[len(close) :]):
+        named = _names(others[:MOST_NAMED])
+        more = f" and the {len(others) - MOST_NAMED} below them" * (len(others) > MOST_NAMED)
         sentences.append(
             "Disfavoured by more than a factor of 10, among these models and priors:"
-            f" {_names(rows[len(close) :])}."
+            f" {named}{more}."
         )
     return sentences
 
