@@ -89,6 +89,13 @@ def test_the_critical_values_of_huybers_and_wunsch(cli):
     assert (table.p_with_age_errors > table.p_value).all()
 
 
+def test_irregular_events_keep_no_phase_to_a_cycle_twice_their_spacing():
+    ages = np.random.default_rng(0).uniform(0, 2000, 36)
+    table = pp.rayleigh(pp.Events(ages, 5, window=(0, 2000), dated="midpoint")).table
+    # Rayleigh's own limit for many random phases. The random walk's alone is half of it here.
+    assert table.critical_r.tolist() == pytest.approx([np.sqrt(np.log(20) / 36)] * 3, abs=0.01)
+
+
 def test_the_phases_match_those_that_huybers_published(published, monkeypatch):
     monkeypatch.setenv("PALEOPACE_DATA", str(published / "archive"))
     age, *theirs = huybers_columns((2738, 2773), (0, 1, 2, 3))

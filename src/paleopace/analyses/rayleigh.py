@@ -90,7 +90,7 @@ class Rayleigh(Result):
                 _resultant(events.age, peaks),
                 np.abs(_resultant(possible_ages, peaks)),
             )
-            null = np.sort(np.abs(_resultant(null_ages, peaks)))
+            null = _null(null_ages, peaks, rng)
             p = (1 + len(null) - np.searchsorted(null, [abs(resultant), *possible])) / (
                 1 + len(null)
             )
@@ -139,7 +139,8 @@ class Rayleigh(Result):
         notes = [
             f"At the 5% level, the nominal ages keep a phase to {' and '.join(locked) or 'no element'}.",
             f"The null is the last {len(events)} triggers of a random walk with a threshold of"
-            f" {self.null_threshold:.3g}. A positive phase is after the element's maximum.",
+            f" {self.null_threshold:.3g}, or random phases where those are harder to beat. A positive"
+            " phase is after the element's maximum.",
             "The last two columns add the age errors to the ages: the 5-95% range of R, and how often"
             " it is above the critical value. Errors blur a short cycle most, so failing to find"
             " precession says little.",
@@ -170,6 +171,16 @@ def phase(age: Floats, peaks: Floats) -> Floats:
 
 def _resultant(age: Floats, peaks: Floats) -> Any:
     return np.exp(1j * phase(age, peaks)).mean(axis=-1)
+
+
+def _null(walk_ages: Floats, peaks: Floats, rng: np.random.Generator) -> Floats:
+    """The null's R in order: at each rank the larger of the random walk's and of random phases'.
+
+    A walk whose cycle is about half the element's spreads its phases more evenly than chance does.
+    Against it alone, events that are merely irregular would seem to keep a phase.
+    """
+    by_chance = np.exp(2j * np.pi * rng.random(walk_ages.shape)).mean(axis=-1)
+    return np.sort(np.abs([_resultant(walk_ages, peaks), by_chance])).max(axis=0)
 
 
 def _fair_threshold(events: Events) -> float:
