@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: compare test lint
+.PHONY: compare test lint benchmarks
 
 compare: $(VENV)/installed
 	$(BIN)/paleopace compare ML
@@ -14,6 +14,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+benchmarks: $(VENV)/installed
+	$(BIN)/pip install --quiet --editable ".[dask,peers]"
+	for name in features processes speed accuracy peers; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

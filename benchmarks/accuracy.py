@@ -1,6 +1,6 @@
 """Agreement with the reference, and whether the reported errors are honest.
 
-Repeated evidences get the least search that any job gives one, which is the hardest case.
+Unless a line says otherwise, evidences get the least search that any job gives one.
 """
 
 from pathlib import Path
@@ -26,6 +26,13 @@ REPEATED = [
     ("HA", "EPT/sigmoid"),
     ("HAML", "EPT/sigmoid"),
     ("HAML", "Precession/sigmoid"),
+]
+# On ML, with this correlation of its errors, as in a comparison of 22 models.
+OTHERS = [
+    ("RandomWalk/100kyr", "none"),
+    ("Paillard1998", "none"),
+    ("Ganopolski2024", "none"),
+    ("PT/100kyr", 200),
 ]
 
 
@@ -69,8 +76,8 @@ def spread():
     print(
         f"the last as in a comparison of 44 models: {ratio:.2f}, mean {ours['log10_bf'].mean():.3f}"
     )
-    for label, length in (("RandomWalk/100kyr", "none"), ("PT/100kyr", 200)):
-        ours = run([(pp.model(label), pp.read_events("ML", age_correlation=length))] * SEEDS)
+    for label, length in OTHERS:
+        ours = run([(pp.model(label), pp.read_events("ML", age_correlation=length))] * SEEDS, 22)
         ratio = ours["log10_bf"].std() / np.sqrt((ours["error"] ** 2).mean())
         print(f"{label} on ML, correlation {length}: spread over error {ratio:.2f}")
 

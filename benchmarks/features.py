@@ -1,15 +1,13 @@
 """Every feature's time and peak memory, by command and in Python, and at ten times the size.
 
 Each case runs in a process of its own, on simulated events and records. Names given as arguments
-choose some of the cases. It needs a system with `os.wait4`.
+choose some of the cases. It needs a Unix system.
 """
 
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +26,13 @@ class Mine(pp.Rule):
         triggered = self.volume > self.h0 - self.a * f
         self.volume = 0 if triggered else self.volume + dt
         return triggered
+"""
+# A child's peak memory counts its parent's, so a small process starts it.
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, sep="\\n")
 """
 FEW = "PT/100kyr,Tilt/41kyr"
 FLAGS = {"models": "--model", "n": "-n", "output": "-o"}
@@ -94,19 +99,16 @@ def write_inputs(spec):
 
 def process(arguments):
     """Its wall time, its peak memory in MB, and its output."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            [sys.executable, *arguments], stdout=output, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, shlex.join(arguments)[:200]
-        output.seek(0)
-        return (
-            time.perf_counter() - start,
-            usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-            output.read(),
-        )
+    run = subprocess.run(
+        [sys.executable, "-c", METER, sys.executable, *arguments], capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    *output, seconds, peak = run.stdout.splitlines()
+    return (
+        float(seconds),
+        int(peak) / 2 ** (20 if sys.platform == "darwin" else 10),
+        "\n".join(output),
+    )
 
 
 def measure(function, spec, keywords):

@@ -9,6 +9,7 @@ import pandas as pd
 from paleopace.analyses.phrases import spread, unconverged_note
 from paleopace.data.downloads import MissingData
 from paleopace.data.paper_sets import HYBRIDS
+from paleopace.data.published import DATA_SETS
 from paleopace.data.record_sources import read_record
 from paleopace.display import Readable, Section
 from paleopace.files import FilePath, filling
@@ -148,7 +149,8 @@ def _page(
         chapters.append(
             Chapter("Checks", [Section("What changes in Figure 7", result.checks, prose=True)])
         )
+    records = [DATA_SETS[name].citation for name in ("LR04", "HA")]
     return render(
         "Feng & Bailer-Jones (2015), redone",
-        [*chapters, Chapter("Sources", [citations([run.grid.study])])],
+        [*chapters, Chapter("Sources", [citations([run.grid.study], records)])],
     )

@@ -74,8 +74,10 @@ def models_table(study: Study) -> Section:
     return Section("Models and priors", rows[["model", "equation", "priors"]], prose=True)
 
 
-def citations(studies: Iterable[Study]) -> Section:
+def citations(studies: Iterable[Study], others: Iterable[str] = ()) -> Section:
     cited = [f"paleopace {version('paleopace')}, by the paleopace developers", METHOD]
     for study in studies:
         cited += [model.citation for _, model in study.cells()] + study.sources
-    return Section("What to cite", None, [f"{entry}." for entry in dict.fromkeys(cited) if entry])
+    entries = dict.fromkeys([*cited, *others])
+    fullest = [a for a in entries if not any(b != a and b.startswith(a) for b in entries)]
+    return Section("What to cite", None, [f"{entry}." for entry in fullest])
