@@ -89,6 +89,9 @@ def test_realisations_have_the_models_covariance(memory):
         lambda path: np.savetxt(path, MEMBERS),
         lambda path: np.savetxt(path, MEMBERS.T[::-1] * -1000, delimiter=","),
         lambda path: pd.DataFrame(MEMBERS).to_csv(path),
+        lambda path: np.savetxt(
+            path, np.c_[1:5, np.divide(AGE, 20), np.divide(AGE, 19), MEMBERS.T]
+        ),
         lambda path: pd.DataFrame(MEMBERS.T).to_csv(path),
         lambda path: pd.DataFrame(MEMBERS.T).to_csv(path, index=False),
         lambda path: pd.DataFrame(MEMBERS, columns=["I", "II", "III", "IV"]).to_csv(path),

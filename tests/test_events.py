@@ -88,6 +88,7 @@ def read(tmp_path):
         ("age_ka,error (95%)\n13.5,3.92\n128,11.76\n", {}),
         ("age_ka,+-\n13.5,4\n128,12\n", {"sigma_level": 2}),
         ("age_ka,sigma,d18O,d18O sd\n13.5,2,3,1\n128,6,3,1\n", {}),
+        ("age_ka,2SD,Duration (kyr),Duration sd (kyr)\n13.5,4,8,1\n128,12,7,1\n", {}),
         ("13.5,2\n128,6\n", {"age": 1, "error_column": 2, "age_unit": "ka", "sigma_level": 1}),
     ],
 )
@@ -116,12 +117,38 @@ def test_every_form_gives_the_same_events(read, text, options):
         ("age_ka,sigma\n13,2\n128,6\nunknown,unknown\n", "line 4"),
         ("age_ka,sigma\n13,2000\n128,6000\n", "exceed the oldest age"),
         ("age_ka,sigma,major\n13,2,yes\n128,6,\n", "line 3, not yes or no"),
+        ("age_ka,sigma\n13,2\n128,no error given\n244,5\n337,5\n", "'no error given' .line 3"),
+        ("age_ka,sigma\n13 ka BP,2\n128,6\n244,5\n", "'13 ka BP' .line 2"),
+        ("age_ka,sigma\nno age,2\n128,6\n244,5\n", "'no age' .line 2"),
+        ("name,age_ka,sigma\nI,13,2\nII,128,6\nIII,244 ka BP\n", "'244 ka BP' .line 4"),
+        ("name,age_ka,sigma\nI,13,2\nII,128,6\nMean,70.5,4\n", "line 4 is a 'Mean'"),
+        ("age_ka,Amplitude (SD)\n13,2\n128,6\n", "no column is clearly the age error"),
+        ("age_ka;error (2 sigma, %)\n13;2\n128;6\n", "relative error"),
+        ("n,Age (ka) +-\nI,13 \u00b1 2\nII,128 \u00b1 6\n", "an age and its error in each cell"),
+        ("# gap: 0.02 0.06 Ma\nage_ka,sigma\n13,2\n", "its gap.*not two ages in ka"),
         ("# paleopace events: 2\nage_ka,sigma\n13,2\n", "later release"),
     ],
 )
 def test_a_doubtful_list_is_refused(read, text, cause):
     with pytest.raises(pp.InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "# gaps: 20-60, 70-80",
+        " ## Gap (ka) = 20 60\n# gap: none\n,# gap: 70\u201380 kyr",
+        "# GAP: 20 to 60 ka\n# gap: 70,80",
+    ],
+)
+def test_gaps_as_people_type_them(read, lines):
+    assert read(f"{lines}\nage_ka,sigma\n13,2\n128,6\n").gaps == ((20, 60), (70, 80))
+
+
+def test_a_comparison_says_how_the_file_was_read(read):
+    result = pp.compare(read("age_ka,2SD\n13,2\n128,6\n"), models="Tilt/100kyr")
+    assert "converted from 2 sigma to 1 sigma" in " ".join(repr(result).split())
 
 
 def test_an_events_file_of_format_1_after_a_spreadsheet_has_sorted_and_cut_it(read):

@@ -72,6 +72,9 @@ SAME = {
     "a sample number": "#,Age (ka),d18O\n" + beside("7,{},{}"),
     "missing values": HEAD + ROWS + "1245,\n1246,NaN\n1247,-999\n1248,n/a\n-999,5\n1249,999.99\n",
     "a declared fill": "# Missing_Values: 0.00\n" + HEAD + ROWS + "1245,0\n",
+    "a fill's code": "# Missing value code: -9\n" + HEAD + ROWS + "1245,-9.00\n",
+    "a fill's legend": "-9.99 = no data\n" + HEAD + ROWS + "1245,-9.99\n",
+    "units beside a number": "Age,d18O\nka,846\n" + ROWS,
     "repeated ages": HEAD + "0,3.1\n0,3.3\n" + ROWS.split("\n", 1)[1],
     "a closing remark": "age_ka d18O\n" + beside("{} {}") + "\nlast changed in 2004\n",
     "NOAA": "# Time_Unit: Year\n## age\tage,,,calendar kiloyears before present,,,N\n#\nage\td18O\n"
@@ -114,6 +117,25 @@ def test_every_form_gives_the_same_record(read, form):
             'Age (yr),d18O\n0,3.2\n"12,500",4.5\n"130,000",-3.125\n1244125,4\n',
             "line 3.*--decimal",
             {"decimal": "point"},
+        ),
+        *(
+            (HEAD + rows, "'no sample' .line.*--missing", {"missing": "no sample"})
+            for rows in ("7,no sample\n" + ROWS, ROWS.replace("130", "50,no sample\n130"))
+        ),
+        (
+            "age_ka,variable,value\n" + beside("{},d18O,{}") + "12,d13C,-9\n13,d13C,-8\n",
+            "'d13C' and 'd18O' differ",
+            {"rows": "variable=d18O"},
+        ),
+        (
+            "age_ka\td18O\tspecies\n" + beside("1\t{}\t{}\tCib"),
+            "no header that fits",
+            {"age": 2, "value": 3, "age_unit": "ka"},
+        ),
+        (
+            "age_ka\t\td18O\td13C\n" + beside("{}\t{}\t0.2"),
+            "no header that fits",
+            {"age": 1, "value": 2, "age_unit": "ka"},
         ),
         (HEAD + ROWS + "Core B\n5,1\n", "lines 2-5.*lines 7-7.*--sheet", {"sheet": 1}),
         (HEAD + "1,1\n20,2\n30,1\n\n" + HEAD + ROWS, "--sheet", {"sheet": 2}),
@@ -160,6 +182,39 @@ def test_an_empty_cell_in_aligned_text_shifts_nothing(read):
     )
     assert read(text, value="dD").table.to_numpy().tolist() == [[0, -390], [20, -440], [30, -430]]
     assert list(read(text, value="Temp").value) == [0.5, -1.5, -7.5]
+
+
+def test_aligned_columns_that_take_turns_are_not_merged(read):
+    text = "Age (ka)  benthic  planktic\n" + "".join(
+        f"{age:8}  {3.5 if age % 20 else '':>7}  {'' if age % 20 else -1.5:>8}\n"
+        for age in range(0, 60, 10)
+    )
+    assert list(read(text, value="benthic").age) == [10, 30, 50]
+    assert list(read(text, value="planktic").value) == [-1.5] * 3
+
+
+def test_a_point_among_whole_numbers_may_set_off_thousands(read):
+    text = "Age (ka);dust\n0;161\n20;1.500\n"
+    with pytest.raises(InputError, match=r"'1\.500'.*--decimal"):
+        read(text)
+    assert list(read(text, decimal="comma").value) == [161, 1500]
+    assert list(read(text.replace(";", ",")).value) == [161, 1.5]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "## age_sd\tage,,two standard deviations,,,N\nage_ka\td18O\tage_sd",
+        "/* DATA:\n\tAge, error [ka] (Age std dev) * COMMENT: 2 sigma\n*/\nage_ka\td18O\tAge std dev [ka]",
+    ],
+)
+def test_a_description_can_say_that_errors_are_two_sigma(read, above):
+    assert read(above + "\n" + beside("{}\t{}\t4")).sigma == pytest.approx(2)
+
+
+def test_oxygen_isotopes_from_land_have_no_known_direction(read):
+    assert read("# Soreq Cave\n" + HEAD + ROWS).direction is None
+    assert read("# Compared with a cave\nage_ka,benthic d18O\n" + ROWS).direction == "fall"
 
 
 def test_nines_among_real_numbers_are_real(read):
@@ -251,6 +306,7 @@ def test_python_objects(source):
         ("Benthic \u03b4\u00b9\u2078O", 4, "fall"),
         ("d18O", -38, "rise"),
         ("d18O", -8, None),
+        ("d18O", 15, None),
         ("SST (degC)", 20, "rise"),
         ("co2_ppm", 230, "rise"),
         ("Sea level (m)", -60, "rise"),

@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 
 from paleopace.analyses.inclusion import ELEMENTS
-from paleopace.analyses.phrases import describe, model_notes, unconverged_note, with_errors
+from paleopace.analyses.phrases import (
+    describe,
+    how_read,
+    model_notes,
+    unconverged_note,
+    with_errors,
+)
 from paleopace.analyses.result import Result
 from paleopace.analyses.study import (
     Case,
@@ -211,7 +217,7 @@ class Calibration(Result):
             model.name for model in case.models if model.name not in set(self.real["model"])
         ]:
             notes.append(f"Left out, with nothing to replace: {', '.join(left_out)}.")
-        notes += model_notes(case.models) + circularity(case.events)
+        notes += model_notes(case.models) + how_read(case.events) + circularity(case.events)
         return [Section(f"Calibration on {describe(case.events)}", table, notes)]
 
 

@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from paleopace.analyses import inclusion
-from paleopace.analyses.phrases import describe, model_labels, model_notes, spread, with_errors
+from paleopace.analyses.phrases import (
+    describe,
+    how_read,
+    model_labels,
+    model_notes,
+    spread,
+    with_errors,
+)
 from paleopace.analyses.result import Result
 from paleopace.analyses.study import CASE_COLUMNS, Case, EventSources, Study, evidences, plan
 from paleopace.analyses.verdict import ranked, verdict
@@ -149,7 +156,8 @@ def _ranking_section(case: Case, rows: pd.DataFrame, reference: str | None) -> S
             "observed": rows["observed"],
         }
     )
-    return Section(describe(case.events), table if len(table) else None, model_notes(case.models))
+    notes = how_read(case.events) + model_notes(case.models)
+    return Section(describe(case.events), table if len(table) else None, notes)
 
 
 def _inclusion_section(rows: pd.DataFrame) -> Section:

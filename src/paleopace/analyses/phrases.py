@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from paleopace.data.event_files import MADE_FROM
 from paleopace.data.events import Events
+from paleopace.data.paper_sets import is_from_paper
 from paleopace.models.model import Model
 
 
@@ -15,6 +17,12 @@ def describe(events: Events) -> str:
     left_out = f" ({events.left_out} more left out)" * bool(events.left_out)
     correlated = ", with correlated age errors" * (events.correlation is not None)
     return f"{events.name}: {count} in {events.window}{gaps}{left_out}{correlated}"
+
+
+def how_read(events: Events) -> list[str]:
+    """Which columns of a user's file were taken, and how they were converted."""
+    own = events.source and not is_from_paper(events)
+    return [f"Source: {events.source.partition(MADE_FROM)[0].rstrip('.')}."] * bool(own)
 
 
 def model_labels(rows: pd.DataFrame) -> "pd.Series":

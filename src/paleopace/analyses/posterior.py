@@ -11,7 +11,13 @@ import pandas as pd
 
 from paleopace.analyses import fit
 from paleopace.analyses.marginal import marginal_likelihood, marginal_parameters, peak_sentence
-from paleopace.analyses.phrases import describe, model_notes, unconverged_note, with_errors
+from paleopace.analyses.phrases import (
+    describe,
+    how_read,
+    model_notes,
+    unconverged_note,
+    with_errors,
+)
 from paleopace.analyses.result import Result
 from paleopace.analyses.study import EventSources, Study, evidence_row, never_triggers, plan
 from paleopace.analyses.verdict import circularity
@@ -185,6 +191,7 @@ class Posterior(Result):
             *([peak_sentence(self.marginal, self.marginal_over)] if self.marginal_over else []),
             *(unconverged_note(self.marginal) if self.marginal_over else []),
             *model_notes([self.model]),
+            *how_read(events),
             *circularity(events),
         ]
         title = f"Posterior of {self.model.name} on {describe(events)}"

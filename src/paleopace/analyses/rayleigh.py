@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from paleopace.analyses.phrases import describe
+from paleopace.analyses.phrases import describe, how_read
 from paleopace.analyses.result import Result
 from paleopace.analyses.study import Case, EventSources, Study, event_sets
 from paleopace.analyses.verdict import circularity
@@ -144,6 +144,7 @@ class Rayleigh(Result):
             "The last two columns add the age errors to the ages: the 5-95% range of R, and how often"
             " it is above the critical value. Errors blur a short cycle most, so failing to find"
             " precession says little.",
+            *how_read(events),
             *circularity(events),
         ]
         return [Section(f"Phase test on {describe(events)}", table, notes)]

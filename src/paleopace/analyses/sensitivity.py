@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from paleopace.analyses.phrases import describe, model_notes, unconverged_note, with_errors
+from paleopace.analyses.phrases import (
+    describe,
+    how_read,
+    model_notes,
+    unconverged_note,
+    with_errors,
+)
 from paleopace.analyses.result import Result
 from paleopace.analyses.study import Case, EventSources, Study, evidences, never_triggers, plan
 from paleopace.analyses.variants import EVENT_VARIANTS, MODEL_VARIANTS, varied_model
@@ -137,6 +143,7 @@ class Sensitivity(Result):
                 f"drops out of it under: {', '.join(lost)}." if len(lost) else "stays in it in all."
             ),
             *model_notes(case.models),
+            *how_read(case.events),
             *circularity(case.events),
         ]
         if len(silent := self.cells["model"][never_triggers(self.cells)].unique()):

@@ -1,6 +1,7 @@
 """Whether a termination is a fall or a rise in a variable."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -18,13 +19,18 @@ _WARMTH = words(
 _IN_DOUBT = re.compile(
     r"13 ?c|14 ?c|invert|revers|flipp|minus|negat|[*x] ?-1\b|^-|excess|gradient|residual"
 )
-_CAVE = re.compile("speleothem|stalagmite|cave")
-# Typical values in per mil: polar ice lies below these, and marine carbonate above the second.
-_ICE_D18O, _MARINE_D18O, _ICE_DEUTERIUM = -20, -4.5, -220
+_ON_LAND = words(r"speleothems?|stalagmites?|caves?|lake ?\w*|lacustrine|\w*limnology|loess")
+_FORAMINIFERA = re.compile("benthic|plankt|foram")
+# Typical values in per mil: polar ice lies below the first two, and marine carbonate in the range.
+_ICE_D18O, _ICE_DEUTERIUM, _MARINE_D18O = -20, -220, (-4.5, 7)
 
 
-def direction_of(name: str, description: str, value: Floats) -> str | None:
+def direction_of(
+    name: str, description: str, value: Floats, prose: Iterable[str] = ()
+) -> str | None:
     """The direction that a variable's name and size imply, or None where they leave doubt.
+
+    `prose` is the rest of its file, which may say that the record is from land.
 
     >>> [direction_of("d18O", "", np.array([x])) for x in (4.0, -38.0, -8.0)]
     ['fall', 'rise', None]
@@ -35,7 +41,10 @@ def direction_of(name: str, description: str, value: Floats) -> str | None:
             return None
         found: set[str | None] = set()
         if _OXYGEN.search(text):  # in caves and lakes, the sign depends on the site
-            marine = typical > _MARINE_D18O and not _CAVE.search(plain(description))
+            on_land = any(_ON_LAND.search(plain(line)) for line in (name, description, *prose))
+            marine = _MARINE_D18O[0] < typical < _MARINE_D18O[1] and (
+                not on_land or _FORAMINIFERA.search(plain(f"{name} {description}"))
+            )
             if typical < _ICE_D18O or words("ice").search(text):
                 found.add("rise" if typical < _ICE_D18O else None)
             else:

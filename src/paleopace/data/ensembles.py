@@ -33,6 +33,7 @@ _NO_FIT = (
 )
 _SUMMARY = labels.words("mean|median|nominal|mode|best")
 _DEPTH_FACTORS = (1, 100, 0.01)  # the same unit, or centimetres against metres
+_MOST_LEADING = 6  # columns of numbers or depths before the members
 _APART = 10  # spreads, by which a depth or an index differs from the members
 
 
@@ -67,7 +68,7 @@ def fit_to_record(source: Any, record: "Record", age: Floats) -> EnsembleFit:
         if record.depth is not None and _starts_with_depth(rows, record.depth):
             depth = _interpolated(age, record.age, record.depth[:, None])[:, 0]
             for factor in _DEPTH_FACTORS:
-                yield _interpolated(depth * factor, rows[:, 0], rows[:, 1:])
+                yield _interpolated(depth * factor, rows[:, 0], _members(rows[:, 1:]))
 
     def by_sample(matrix: Floats) -> Iterator[Floats]:
         for members in _either_way_round(matrix):
@@ -119,11 +120,16 @@ def _is_summary(column: Column, table: Table) -> bool:
 
 def _either_way_round(matrix: Floats) -> Iterator[Floats]:
     """A row for each age and a column for each member, without an index or depths before them."""
-    for rows in map(_below_counts, (matrix, matrix.T)):
+    for rows in (matrix, matrix.T):
+        if (members := _members(_below_counts(rows))).shape[1] >= MIN_MEMBERS:
+            yield members
+
+
+def _members(rows: Floats) -> Floats:
+    for _ in range(_MOST_LEADING):
         if rows.shape[1] > MIN_MEMBERS and _first_stands_apart(rows):
             rows = rows[:, 1:]
-        if rows.shape[1] >= MIN_MEMBERS:
-            yield rows
+    return rows
 
 
 def _below_counts(rows: Floats) -> Floats:
@@ -137,7 +143,7 @@ def _below_counts(rows: Floats) -> Floats:
 
 def _first_stands_apart(rows: Floats) -> bool:
     complete = rows[~np.isnan(rows).any(axis=1)]
-    first, others = complete[:, 0], complete[:, 1:]
+    first, others = complete[:, 0], complete[:, min(_MOST_LEADING, rows.shape[1] - MIN_MEMBERS) :]
     return bool(np.abs(first - others.mean(axis=1)).sum() > _APART * others.std(axis=1).sum())
 
 

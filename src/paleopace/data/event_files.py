@@ -16,14 +16,20 @@ from paleopace.data.reading.options import Reading
 from paleopace.data.reading.quantities import read_ages, read_errors
 from paleopace.data.reading.sources import naming, path_of, tables_in
 from paleopace.data.reading.table import Column, Table
+from paleopace.data.spans import Span, as_span
 from paleopace.errors import InputError
 from paleopace.text import spreadsheet_text, to_csv
 
 FORMAT_VERSION = 1
+MADE_FROM = "; made from "  # in a source, between how a file was read and its own source
 _SHORTEST_CYCLE_KYR = 10
 _DETAIL = re.compile(
-    r'"?#\s*(paleopace events|window|gap|dated|tuned|source)\s*:(.*)', re.IGNORECASE
+    r'[\s,;"]*#+\s*(paleopace events|window|gap|dated|tuned|source)s?\s*(\(.{1,20}\))?\s*[:=](.*)',
+    re.IGNORECASE,
 )
+_AGE = re.compile(r"\d+\.?\d*(?:e[-+]\d+)?")
+_BETWEEN_AGES = re.compile(r"[-\u2013\u2014\s,;()]|ka|kyr|bp|to|and|none")
+_STATISTIC = re.compile(r"(?:mean|average|median|total|sum)s?:?", re.IGNORECASE)
 _MAJOR = dict.fromkeys(("yes", "y", "true", "1", "major"), True)
 _MAJOR |= dict.fromkeys(("no", "n", "false", "0", "minor"), False)
 
@@ -80,7 +86,7 @@ def events_from(source: Any, reading: Reading, needs_sigma: bool, **given: Any) 
         major=major,
         correlation=correlation,
         name=name,
-        source="; made from ".join(filter(None, origin)),
+        source=MADE_FROM.join(filter(None, origin)),
         **(stated | details),
     ).amended(**given)
 
@@ -94,16 +100,26 @@ def _inert(text: str) -> str:
 def _details(prose: Iterable[str]) -> dict[str, Any]:
     details: dict[str, Any] = {"gaps": []}
     for match in filter(None, map(_DETAIL.match, prose)):
-        key, value = match[1].lower(), match[2].strip(' \t,;"')
+        key, value = match[1].lower(), match[3].strip(' \t,;"')
         if key == "paleopace events":
             if value != str(FORMAT_VERSION):
                 raise InputError(f"its format, {value}, needs a later release of paleopace.")
         elif key in ("window", "gap"):
-            ends = re.split(r"\s*(?:[,;]?\s|[,;]|(?<=\d)-|to)\s*", value.removesuffix("ka").strip())
-            details |= {"window": ends} if key == "window" else {"gaps": [*details["gaps"], ends]}
+            spans = _spans(key, f"{value} {match[2] or ''}".strip().lower())
+            details |= (
+                {"window": spans[0]} if key == "window" else {"gaps": details["gaps"] + spans}
+            )
         else:
             details[key] = value
     return details
+
+
+def _spans(key: str, text: str) -> list[Span]:
+    ends = [float(age) for age in _AGE.findall(text)]
+    unread = _BETWEEN_AGES.sub("", _AGE.sub("", text))
+    if unread or text.startswith("-") or len(ends) % 2 or (key == "window" and len(ends) != 2):
+        raise InputError(f"its {key}, {text!r}, is not two ages in ka, young then old.")
+    return [as_span(ends[i : i + 2], key) for i in range(0, len(ends), 2)]
 
 
 def _check_not_a_record(table: Table, reading: Reading) -> None:
@@ -124,6 +140,9 @@ def _check_rows(table: Table, age: Floats, sigma: Floats) -> None:
                 f"the {what} in {table.place(missing[0])} is missing. An event cannot be dropped"
                 " unnoticed: give it one, or remove its row."
             )
+    for column in table.columns:
+        if _STATISTIC.fullmatch(label := str(column.cells[-1])) and label != column.cells[0]:
+            raise InputError(f"{table.place(-1)} is a {label!r}, not an event. Remove it.")
     first_seen: dict[float, int] = {}
     for row, value in enumerate(age):
         if (first := first_seen.setdefault(value, row)) != row:

@@ -57,7 +57,7 @@ def record_from(source: Any, reading: Reading, window: Span | None) -> Record:
         name,
         f"{path.name if path else name}{part}; {ages.note}; values from column {column}",
         column.name or f"column {column}",
-        direction_of(column.name, column.description, value),
+        direction_of(column.name, column.description, value, table.prose),
         sigma=None if errors is None else _means(errors.kyr[kept], group),
         sigma_source=sigma_source,
         depth=None if depths is None else _means(depths[kept], group),

@@ -200,9 +200,10 @@ def _unobserved(
             f"The window cuts short a termination older than {last.young:g} ka, which is not listed."
         )
     gaps = _joined([*holes, *cut], window)
-    listed = f"Gaps (samples over {record.max_gap:g} kyr apart), left out of the window:"
-    taken_in = f" They take in {len(cut)} termination(s) that the record shows only in part."
-    return gaps, [f"{listed} {listed_spans(gaps)}.{taken_in * bool(cut)}", *notes]
+    listed = "Gaps, left out of the window:"
+    rule = f"A gap is where samples are over {record.max_gap:g} kyr apart"
+    taken_in = f", or where the record shows only part of a termination ({len(cut)} here)"
+    return gaps, [f"{listed} {listed_spans(gaps)}. {rule}{taken_in * bool(cut)}.", *notes]
 
 
 def _widened(gaps: Sequence[Span], cut: list[Fall]) -> list[Span]:

@@ -237,8 +237,9 @@ class _Part:
 
 def _major_case(events: EventSources, whole: Case, options: dict[str, Any]) -> Case:
     """The major events, with the models for their window: the paper's end at 1000 ka."""
+    options = options | {"only": "major"}
     try:
-        return plan(events, **options | {"only": "major"}).cases[0]
+        return plan(events, **options).cases[0]
     except InputError:  # a prior was for a model that is not a default in that window
         return Case(read_events(whole.events, only="major"), whole.models)
 

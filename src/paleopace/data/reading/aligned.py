@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paleopace.data.reading.blocks import Grid, Row
+from paleopace.data.reading.blocks import HEADER_ROWS, Grid, Row
 from paleopace.data.reading.cells import is_missing, is_number_like
 from paleopace.data.reading.limits import MAX_UNPACKED_BYTES, check_limit
 from paleopace.errors import InputError
@@ -23,10 +23,11 @@ _WORD = re.compile(rf"(?:{_BRACKETED}|\S)+")
 @dataclass(frozen=True)
 class AlignedGrid(Grid):
     def columns(self, block: list[int]) -> list[Sequence[str]]:
-        if len({len(self.rows[index]) for index in block}) == 1:
+        by_position = self._has_empty_cells(block)
+        if not by_position and len({len(self.rows[index]) for index in block}) == 1:
             return super().columns(block)
         layouts = [_layout(self.rows[index]) for index in block]
-        if len(set(layouts)) == 1:  # only the words after the numbers differ
+        if not by_position and len(set(layouts)) == 1:  # only the words after the numbers differ
             width = len(layouts[0])
             notes = [" ".join(self.rows[index][width:]) for index in block]
             return [*super().columns(block)[:width], notes]
@@ -43,6 +44,19 @@ class AlignedGrid(Grid):
                     " not aligned, so its numbers cannot be placed. Write NaN in empty cells."
                 )
         return columns
+
+    def _has_empty_cells(self, block: list[int]) -> bool:
+        """Whether the header and the alignment agree on more columns than any row has cells."""
+        most = max(len(self.rows[index]) for index in block)
+        counts = {
+            len(pattern.findall(line[:100_000].lstrip("#% ")))
+            for line in self.lines[max(block[0] - HEADER_ROWS, 0) : block[0]]
+            for pattern in (_PHRASE, _NAME_WITH_UNIT)
+        }
+        if max(counts, default=0) <= most:
+            return False
+        aligned = len(_spans([self.lines[index] for index in block[:: len(block) // 10_000 + 1]]))
+        return aligned > most and aligned in counts
 
     def names(self, index: int, block: list[int], columns: list[Sequence[str]]) -> Row:
         line = re.sub(r"^\s*[#%]+", lambda mark: " " * len(mark[0]), self.lines[index][:100_000])

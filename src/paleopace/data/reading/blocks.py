@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from paleopace.data.reading import labels
 from paleopace.data.reading.cells import is_missing, is_number_like
@@ -15,7 +15,7 @@ from paleopace.data.reading.table import SAMPLE, Column, Table
 from paleopace.errors import InputError
 
 Row = Sequence[str]
-_HEADER_ROWS = 4
+HEADER_ROWS = 4
 _RULE = re.compile(r"[-=_*~+|:\s#`]*")
 
 
@@ -38,6 +38,11 @@ class Grid:
         """A header row's name for each column, or nothing if it does not fit them."""
         first, *rest = self.rows[index]
         names = [first.lstrip("#% ") or first, *rest]
+        if any(names[len(columns) :]) and "" in names[1 : len(columns)]:
+            return ()  # a doubled separator has moved the names
+        one_short = len(names) == len(columns) - 1 and self.separator != ","
+        if one_short and all(columns[-1]) and all(map(str.isdecimal, columns[0])):
+            return ()  # R writes row numbers without a name
         for column in columns[len(names) :]:
             surplus = bool if self.separator == "," else is_number_like
             if (row := next((i for i, x in enumerate(column) if x and surplus(x)), None)) is None:
@@ -90,6 +95,7 @@ def find_tables(grid: Grid) -> list[Table]:
             grid.place_word,
             prose,
             missing,
+            may_group_by_points=grid.separator in (";", "\t"),
         )
         tables.append(table)
         if _names_an_age(names):
@@ -166,14 +172,22 @@ def _without_prose(rows: Sequence[Row], run: list[int]) -> list[int]:
         return [cell for cell in cells if not is_missing(cell) and not is_number_like(cell)]
 
     def is_header(index: int) -> bool:
+        row, above = rows[index], rows[max(index - HEADER_ROWS, 0) : index]
+        under_names = any(len(names) == len(row) and _names_an_age(names) for names in above)
+        if under_names and not is_missing(row[min(*numeric, len(row) - 1)]):
+            return any(map(labels.time_unit, words(index)))  # else it is data, with a remark
         return any(labels.role(word) not in (Role.VALUE, Role.BOUND) for word in words(index))
+
+    def may_be_header(index: int) -> bool:
+        row = rows[index]
+        return not all(place < len(row) and is_number_like(row[place]) for place in numeric)
 
     def is_remark(index: int) -> bool:
         length = len(rows[index])
         return length != usual_length and 2 * len(words(index)) > min(len(numeric), length) > 1
 
-    usual_length = len(rows[run[len(run) // 2]])
-    first = max((i + 1 for i, index in enumerate(run[:10]) if is_header(index)), default=0)
+    usual_length, top = len(rows[run[len(run) // 2]]), takewhile(may_be_header, run[:10])
+    first = max((i + 1 for i, index in enumerate(top) if is_header(index)), default=0)
     last = len(run)
     while first < last and is_remark(run[first]):
         first += 1
@@ -190,7 +204,7 @@ def _header(
     while above >= start and _RULE.fullmatch("".join(grid.rows[above])):
         above -= 1
     rows: list[Row] = []
-    for index in range(above, max(above - _HEADER_ROWS, start - 1), -1):
+    for index in range(above, max(above - HEADER_ROWS, start - 1), -1):
         row = grid.rows[index]
         if _RULE.fullmatch("".join(row)) or (rows and is_comment(row[0])):
             break

@@ -16,7 +16,7 @@ _MISSING = re.compile(
 # Also what was meant as a number but is not one, so that its row is refused and not skipped.
 _NUMBER_LIKE = re.compile(
     r"(?:ca?\.? ?|approx\.? ?|about |[~<>≈(] ?)?[-+\u2212\u2013]?[.,]?\d[-+\u2212\d\s.,;:'\u2019/±|]*"
-    r"(?:[ed][-+]?\d+|ka|kyr|yr|ma)?[*?)]*(?: +#.*)?",
+    r"(?:[ed][-+]?\d+|(?:cal )?(?:ka|kyr?|yrs?|years|ma)(?: ?bp)?)?[*?)]*(?: +#.*)?",
     re.IGNORECASE,
 )
 _SWAP_MARKS = str.maketrans(",.", ".,")
@@ -65,6 +65,12 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def shows_grouping(cells: Iterable[str]) -> bool:
     return any(map(_SHOWS_GROUPING.fullmatch, cells))
+
+
+def point_in_doubt(cells: Sequence[str]) -> str | None:
+    """A cell such as 1.500 among whole numbers, where the point may set off thousands."""
+    among_whole_numbers = any(map(str.isdecimal, cells))
+    return next(filter(_EITHER_WAY.fullmatch, cells), None) if among_whole_numbers else None
 
 
 def as_numbers(cells: Sequence[str], mark: str, grouped: bool, missing: Iterable[str]) -> Floats:

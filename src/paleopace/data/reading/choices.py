@@ -126,6 +126,9 @@ def _check_separators(table: Table) -> None:
 
 
 def _why_no_age(table: Table) -> str:
+    for column in table.columns:
+        if labels.is_about_time(column.name) and re.search(r"\u00b1|\+/?-", "".join(column.sample)):
+            return f"column {column} has an age and its error in each cell. Give each a column."
     if not any(column.name for column in table.columns):
         return (
             f"it has no header that fits its columns: {listed(table.columns)}."

@@ -10,7 +10,9 @@ from paleopace.data.reading import choices, labels
 from paleopace.data.reading.table import Table
 from paleopace.errors import InputError
 
-_GROUPING = labels.words("event|core|site|record|species|taxon|taxa|genus|foram\\w*|type|proxy")
+_GROUPING = labels.words(
+    "event|core|site|record|species|taxon|taxa|genus|foram\\w*|type|proxy|variable|parameter|series"
+)
 _MOST_GROUPS = 50
 _LARGEST_OFFSET = 0.5  # standard deviations: half of what makes a termination
 

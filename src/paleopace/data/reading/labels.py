@@ -54,6 +54,9 @@ _ERROR = re.compile(
     ).pattern
     + r"|±|\+/?-|\b(?:68|90|95|99)(?:\.\d+)? ?%"
 )
+_ERROR_QUALIFIER = words(
+    "standard|total|dating|analytical|abs|absolute|one|two|dev|level|interval|percent|pct|of|at"
+)
 _BOUND = re.compile(
     words(
         "min|max|minimum|maximum|lower|upper|lo|up"
@@ -107,6 +110,21 @@ def names_proxy(label: str) -> bool:
 
 def is_about_time(label: str) -> bool:
     return names_age(label) or time_unit(label) is not None
+
+
+def is_age_error(label: str) -> bool:
+    """Whether an error's name says that it is of an age, and not of a duration or the like."""
+    return is_about_time(label) and not _NOT_AN_AGE.search(plain(label).replace("interval", ""))
+
+
+def is_bare_error(label: str) -> bool:
+    """Whether an error's name does not say what it is the error of.
+
+    >>> [is_bare_error(x) for x in ("2SD", "Standard error", "Amplitude (SD)", "d18O sd")]
+    [True, True, False, False]
+    """
+    rest = _ERROR_QUALIFIER.sub(" ", _ERROR.sub(" ", plain(_camel_case_apart(label))))
+    return not re.search("[a-z]{2}", rest) and not names_proxy(label)
 
 
 def role(label: str) -> Role:

@@ -24,13 +24,20 @@ def lipd_tables(archive: ZipFile, ensembles: bool) -> list[Table]:
         metadata_path = next(path for name, path in paths.items() if name.endswith(".jsonld"))
         metadata = json.loads(archive.read(metadata_path).decode(errors="replace"), strict=False)
         return [
-            _table(entry, archive.read(paths[entry["filename"]]))
+            _table(entry, archive.read(paths[entry["filename"]]), metadata)
             for kind, entry in _entries(metadata, "")
             if kind.endswith("ensembletable" if ensembles else ("measurementtable", "summarytable"))
         ]
     except InputError:
         raise
-    except (StopIteration, LookupError, TypeError, ValueError, RecursionError) as error:
+    except (
+        StopIteration,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        RecursionError,
+    ) as error:
         raise InputError(f"it is not a valid LiPD file ({error!r}).") from error
 
 
@@ -46,7 +53,7 @@ def _entries(node: Any, kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
             yield from _entries(child, key.lower())
 
 
-def _table(entry: dict[str, Any], data: bytes) -> Table:
+def _table(entry: dict[str, Any], data: bytes, metadata: Any) -> Table:
     check_limit(data.count(b","), MAX_CELLS, "cells in one table")
     frame = pd.read_csv(BytesIO(data), header=None, encoding_errors="replace", low_memory=False)
     columns = []
@@ -60,5 +67,6 @@ def _table(entry: dict[str, Any], data: bytes) -> Table:
         entry["filename"].removesuffix(".csv").rpartition(".")[2],
         tuple(sorted(columns, key=lambda column: column.number)),
         range(1, len(frame) + 1),
+        prose=[str(metadata.get("archiveType", ""))],
         missing=(str(entry.get("missingValue", "nan")),),
     )

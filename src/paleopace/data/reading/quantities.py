@@ -75,18 +75,18 @@ def read_errors(table: Table, reading: Reading, ages: Ages, any_error: bool) -> 
             raise InputError(f"column {column} cannot be both the age and its error.")
     else:
         errors = [c for c in table.having(Role.ERROR) if c is not ages.column]
-        candidates = [c for c in errors if labels.is_about_time(c.name) or c.unit]
+        candidates = [c for c in errors if labels.is_age_error(f"{c.name} {c.unit or ''}")]
         # Beside a column of values, a bare "sigma" may be theirs, unless it follows the ages.
-        bare = [c for c in errors if not labels.names_proxy(c.name)]
+        bare = [c for c in errors if labels.is_bare_error(c.name)]
         if any_error and table.having(Role.VALUE):
             bare = [c for c in bare if abs(c.number - ages.column.number) == 1]
         if not (candidates := candidates or (bare if any_error else [])):
             return None
         column = choices.only(candidates, "the age error", "--error-column")
-    level = (
-        reading.sigma_level or labels.sigmas_in(column.name) or labels.sigmas_in(column.description)
-    )
-    if re.search(r"[(\[] ?% ?[)\]]|relative", column.name):
+    # A name's bare "sd" is one sigma only if the description does not say two.
+    said = (f"{column.name} {column.description}", column.name, column.description)
+    level = reading.sigma_level or next(filter(None, map(labels.sigmas_in, said)), None)
+    if re.search(r"(?<!\d)(?<!\d )%|relative", column.name, re.IGNORECASE):
         raise InputError(f"column {column} is a relative error. Give errors in units of age.")
     if level is None:
         raise InputError(

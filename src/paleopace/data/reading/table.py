@@ -63,6 +63,7 @@ class Table:
     prose: Sequence[str] = ()  # the lines of the file that belong to no table
     missing: tuple[str, ...] = ()  # what the file declares to mark a missing value
     notes: tuple[str, ...] = ()
+    may_group_by_points: bool = False  # as its separator is usual beside decimal commas
 
     def __len__(self) -> int:
         return len(self.places)
@@ -79,11 +80,14 @@ class Table:
             numbers = column.cells.astype(float)
         else:
             given = _MARKS.get(reading.decimal or "")
-            mark = given or cells.decimal_mark(column.sample) or self._decimal_mark or "."
+            mark = given or cells.decimal_mark(column.sample) or self._decimal_mark
             markers = [text for text in self.markers(reading) if not cells.is_number_like(text)]
             try:
+                undecided = self.may_group_by_points and not mark
+                if undecided and (doubtful := cells.point_in_doubt(column.sample)):
+                    raise cells.BadCell(column.cells.index(doubtful), ambiguous=True)
                 grouped = bool(given) or self._shows_grouping
-                numbers = cells.as_numbers(column.cells, mark, grouped, markers)
+                numbers = cells.as_numbers(column.cells, mark or ".", grouped, markers)
             except cells.BadCell as bad:
                 cell = column.cells[bad.index][:40]
                 advice = (
