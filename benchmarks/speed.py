@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import paleopace as pp
-from paleopace.analyses.comparison import Comparison
+from paleopace.analyses.study import evidences
 from paleopace.inference.evidence import BULK, estimate
 from paleopace.inference.scorer import Scorer
 from paleopace.inference.settings import Settings
@@ -60,8 +60,8 @@ def kernels():
 
 def grid():
     study = grid_study()
-    ours = fastest(lambda: Comparison.of(study), repeats=2)
-    table = Comparison.of(study).table
+    ours = fastest(lambda: evidences(study.cases, study.settings, None), repeats=3)
+    table = evidences(study.cases, study.settings, None)
 
     def one_cell(cell):
         start = time.perf_counter()

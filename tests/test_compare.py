@@ -34,6 +34,22 @@ def test_inclusion_is_a_ratio_of_mean_evidences(result, reference):
     assert pp.compare("ML", forcings="PT,Tilt").inclusion.empty
 
 
+def test_clockwork_between_the_unforced_models_cycles_is_not_called_paced(tmp_path):
+    events = pp.Events(np.arange(36, 1000, 58), 3, window=(0, 1000), dated="midpoint")
+    result = pp.compare(events)
+    assert result.table.log10_bf[0] > result.table.log10_bf[~result.table.forced].max() + 3
+    assert "paced" not in result.verdict
+    assert "Periodic with a cycle near 58 kyr" in result.verdict
+    result.save(tmp_path / "result.json")
+    assert pp.load(tmp_path / "result.json").verdict == result.verdict
+    assert "were paced" in pp.compare("DD").verdict
+
+
+def test_errors_against_a_reference_keep_to_the_precision():
+    table = pp.compare("ML", models="Paillard1998", reference="RandomWalk/100kyr").table
+    assert table.error.max() <= 0.02
+
+
 def said(rows, tuned="no"):
     table = pd.DataFrame(rows, columns=["model", "log10_bf", "forced", "predicted"])
     events = pp.read_events("DD", tuned=tuned)

@@ -126,3 +126,10 @@ def test_results_are_saved_and_repeated(tmp_path):
         result.save(tmp_path / "r.json")
         loaded = pp.load(tmp_path / "r.json")
         assert repr(loaded) == repr(loaded.repeat()) == repr(result)
+
+
+def test_a_central_gap_and_vast_errors_are_no_obstacle():
+    options = {"window": (0, 1000), "sigma": 5, "forcings": "PT,Tilt", "n": 2}
+    whole, holed = (pp.discriminate(gaps=gaps, **options) for gaps in ([], [(300, 700)]))
+    assert holed.cells.observed.mean() < 0.8 * whole.cells.observed.mean()
+    assert (pp.rayleigh("DD", sigma=70).table.share_significant < 0.1).all()

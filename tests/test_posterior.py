@@ -60,10 +60,19 @@ def test_the_fit_names_a_missed_event_and_its_density_is_normalised():
     ages = pp.simulate("Periodic/100kyr", {"h0": 89.5, "v0": 0}).terminations
     events = pp.Events([*ages, 555], 2, window=(0, 1000), dated="midpoint")
     result = pp.posterior(events, "Periodic/100kyr")
-    assert list(result.events.age_ka[result.events.explained < 0.5]) == [555]
+    assert list(result.events.age_ka[~result.events.explained]) == [555]
     assert "It misses" in repr(result)
     assert np.trapezoid(result.density.density) == pytest.approx(1, abs=0.002)
     assert len(result.plot_fit()) == 2
+
+
+def test_a_fit_to_random_ages_and_an_unseen_transition_claim_little():
+    ages = np.random.default_rng(3).uniform(0, 600, 12)
+    result = pp.posterior(pp.Events(ages, 8, window=(0, 600), dated="midpoint"), "Tilt/sigmoid")
+    text = " ".join(repr(result).split())
+    assert result.events.explained.sum() < 10
+    assert "does not beat the uniform model" in text
+    assert "hardly constrain its age" in text
 
 
 @pytest.mark.parametrize("name", ["EPT/sigmoid", "Tilt/linear", "Periodic/41kyr"])

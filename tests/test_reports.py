@@ -37,7 +37,13 @@ def test_a_report_has_every_analysis_for_all_and_for_major_events(page):
         "Phase test on",
     ):
         assert html.count(f"<h3>{heading}") == 2
-    for text in ("Paillard1998", "What to cite", "Laskar et al. (2004)", "over 0-700 ka"):
+    for text in (
+        "10 forcings from the wrong epoch",
+        "Paillard1998",
+        "What to cite",
+        "Laskar et al. (2004)",
+        "over 0-700 ka",
+    ):
         assert text in html
     assert "<script" not in html
     assert not re.search(r'(src|href)="(?!data:|#)', html)

@@ -97,7 +97,8 @@ def test_ganopolskis_critical_volume_across_the_transition():
 
 def test_rivals_rank_together_against_any_reference(cli):
     models = "--model PT/100kyr,RandomWalk/100kyr,Paillard1998,Ganopolski2024"
-    plain = cli(f"compare ML {models} --format csv").table().set_index("model").log10_bf
+    each = f"--precision {0.02 / 2**0.5}"  # as for the two evidences of a ratio
+    plain = cli(f"compare ML {models} {each} --format csv").table().set_index("model").log10_bf
     run = cli(
         f"compare ML {models} --reference RandomWalk/100kyr --format csv -o r.json --plot r.png"
     )

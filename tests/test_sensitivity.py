@@ -53,3 +53,11 @@ def test_the_summary_tracks_the_leading_set():
 def test_a_shift_loses_no_event():
     table = pp.sensitivity("HA", window=(0, 1000), models="Tilt/41kyr", variants="shift").table
     assert list(table.observed) == [16] * 3
+
+
+def test_a_variant_that_lets_an_unforced_model_close_in_is_named():
+    result = pp.sensitivity("DD", models="PT/100kyr,RandomWalk/100kyr", variants="blarge,anti")
+    assert list(result.summary.unforced_close) == [False, False, True]
+    assert "not established, under: anti" in " ".join(repr(result).split())
+    with pytest.raises(pp.InputError, match="No variant applies"):
+        pp.sensitivity("DD", models="PT/100kyr", variants="wide")

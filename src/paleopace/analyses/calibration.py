@@ -180,6 +180,11 @@ class Calibration(Result):
             )
         return table
 
+    @property
+    def element(self) -> str | None:
+        """The one element that was replaced, if not the whole forcing."""
+        return {letter: name for name, letter in ELEMENTS.items()}.get(self.component or "")
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from paleopace.plots.null_tests import plot_calibration
 
@@ -197,7 +202,7 @@ class Calibration(Result):
                 "null": rows["null"],
             }
         )
-        element = {letter: name for name, letter in ELEMENTS.items()}.get(self.component or "")
+        element = self.element
         notes = [
             *unconverged_note(pd.concat([self.real, self.null])),
             f"Each of {self.n:,} surrogates replaces {element or 'the whole forcing'}:"

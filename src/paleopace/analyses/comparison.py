@@ -1,6 +1,6 @@
 """Rank pacing models on termination ages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from paleopace.analyses import inclusion
+from paleopace.analyses.matched import matched_case
 from paleopace.analyses.phrases import (
     describe,
     how_read,
@@ -18,9 +19,9 @@ from paleopace.analyses.phrases import (
 )
 from paleopace.analyses.result import Result
 from paleopace.analyses.study import CASE_COLUMNS, Case, EventSources, Study, evidences, plan
-from paleopace.analyses.verdict import ranked, verdict
+from paleopace.analyses.verdict import ranked, seems_paced, verdict
 from paleopace.display import Section
-from paleopace.inference.evidence import SMALLEST_ERROR
+from paleopace.inference.evidence import BULK, SMALLEST_ERROR
 from paleopace.models.catalogue import ModelSource
 
 if TYPE_CHECKING:
@@ -77,15 +78,25 @@ def compare(
 class Comparison(Result):
     """Bayes factors of models on event sets.
 
-    `cells` has every row, in the study's order and against the uniform model.
+    `cells` has every row, in the study's order and against the uniform model. `matched` has
+    those of unforced rivals at the events' own spacing, for each set that would else count as paced.
     """
 
     cells: pd.DataFrame
     reference: str | None = None
+    matched: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=CASE_COLUMNS))
 
     @classmethod
     def of(cls, study: Study, threads: int | None = None, reference: str | None = None) -> Self:
-        return cls(study, evidences(study.cases, study.settings, threads), reference)
+        result = cls(study, evidences(study.cases, study.settings, threads), reference)
+        rivals = [
+            matched_case(case, study.settings.step)
+            for case, cells in result._by_case(result.cells)
+            if len(case.events) > 1 and seems_paced(cells)
+        ]
+        if not rivals:
+            return result
+        return replace(result, matched=evidences(rivals, study.settings, threads, among=BULK))
 
     def repeat(self, threads: int | None = None) -> Self:
         return self.of(self.study, threads, self.reference)
@@ -119,8 +130,8 @@ class Comparison(Result):
     def verdict(self) -> str:
         """What the ranking says, one paragraph for each event set."""
         return "\n\n".join(
-            f"{case.events.name}: {' '.join(verdict(case, cells))}"
-            for case, cells in self._by_case(self.cells)
+            f"{case.events.name}: {' '.join(sentences)}"
+            for case, sentences in zip(self.study.cases, self._verdicts(), strict=True)
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -130,13 +141,17 @@ class Comparison(Result):
 
     def sections(self) -> list[Section]:
         sections = []
-        tables = map(self._by_case, (self.table, self.inclusion, self.cells))
-        for (case, table), (_, included), (_, cells) in zip(*tables, strict=True):
+        tables = map(self._by_case, (self.table, self.inclusion))
+        for (case, table), (_, included), said in zip(*tables, self._verdicts(), strict=True):
             sections.append(_ranking_section(case, table, self.reference))
             if len(included):
                 sections.append(_inclusion_section(included))
-            sections.append(Section(f"Verdict on {case.events.name}", None, verdict(case, cells)))
+            sections.append(Section(f"Verdict on {case.events.name}", None, said))
         return sections
+
+    def _verdicts(self) -> list[list[str]]:
+        both = zip(self._by_case(self.cells), self._by_case(self.matched), strict=True)
+        return [verdict(case, cells, matched) for (case, cells), (_, matched) in both]
 
     def _by_case(self, table: pd.DataFrame) -> list[tuple[Case, pd.DataFrame]]:
         groups = dict(list(table.groupby(CASE_COLUMNS)))
@@ -162,4 +177,5 @@ def _ranking_section(case: Case, rows: pd.DataFrame, reference: str | None) -> S
 
 def _inclusion_section(rows: pd.DataFrame) -> Section:
     table = spread(rows.assign(text=with_errors(rows)), "threshold", "element")
-    return Section("Evidence for including each element (log10)", table)
+    note = "This weighs the elements against each other and Periodic. It is not a test of pacing."
+    return Section("Evidence for including each element (log10)", table, [note])

@@ -16,7 +16,7 @@ from paleopace.analyses.result import Result
 from paleopace.analyses.study import Case, EventSources, Study, check_repeats, plan
 from paleopace.analyses.verdict import DECISIVE
 from paleopace.data.events import Events
-from paleopace.data.spans import Span
+from paleopace.data.spans import Span, as_span
 from paleopace.display import Section
 from paleopace.errors import InputError
 from paleopace.inference.age_errors import true_ages
@@ -63,7 +63,9 @@ def discriminate(
         if not {"window", "sigma"} <= set(options):
             raise InputError("Without events, give both the --window and the age error, --sigma.")
         events = template(
-            options.pop("window"), options.pop("sigma") / options.pop("sigma_level", 1)
+            options.pop("window"),
+            options.pop("sigma") / options.pop("sigma_level", 1),
+            options.pop("gaps", ()),
         )
     study = plan(events, **options)
     case = study.only_case("A discrimination test")
@@ -96,9 +98,11 @@ def _papers_study(**options: Any) -> Study:
     return Study(tuple(study.cases[0] for study in studies), studies[0].settings)
 
 
-def template(window: Sequence[float], sigma: float) -> Events:
-    """Stands for a record with this window and age error."""
-    return Events([np.mean(window)], sigma, window=window, dated="midpoint", name="simulated")
+def template(window: Sequence[float], sigma: float, gaps: Sequence[Sequence[float]] = ()) -> Events:
+    """Stands for a record with this window, age error and gaps."""
+    anywhere = np.linspace(*as_span(window, "window"), 101)
+    events = Events(anywhere, sigma, window=window, gaps=gaps, dated="midpoint", name="simulated")
+    return events.subset(np.arange(len(events)) == len(events) // 2)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

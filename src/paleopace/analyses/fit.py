@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from paleopace.analyses.verdict import DECISIVE
 from paleopace.data.events import Events
 from paleopace.display import Section
 from paleopace.inference.scorer import Scorer, floor
@@ -12,7 +13,6 @@ from paleopace.models.model import Draws, Model
 BEST_RUNS = 5
 FIT_COST = 2**29  # costly runs are fewer, down to LEAST_RUNS
 LEAST_RUNS = 400
-EXPLAINED = 0.5
 
 
 def describe_fit(
@@ -34,11 +34,11 @@ def describe_fit(
     floors = np.where(terminations > 0, floor(b), 1.0)
     normalisation = 1 / (terminations + floors * scorer.length)
 
-    explained = []
-    for alone in np.eye(len(events), dtype=bool):
-        ratio = np.exp(Scorer(events.subset(alone), grid, largest)(masks, b)[0])
-        from_background = floors * normalisation * scorer.length / np.maximum(ratio, 1e-300)
-        explained.append(np.clip(1 - from_background.mean(), 0, 1))
+    ratios = [
+        np.exp(Scorer(events.subset(alone), grid, largest)(masks, b)[0]).mean()
+        for alone in np.eye(len(events), dtype=bool)
+    ]
+    fits = pd.DataFrame({"age_ka": events.age, "sigma_kyr": events.sigma, "ratio": ratios})
 
     rate = np.zeros(len(grid.age))
     for first in range(0, len(b), 100):
@@ -52,21 +52,24 @@ def describe_fit(
     best = np.unique(-log_ratio, return_index=True)[1][:BEST_RUNS]
     trace = model.trace(grid, {name: column[best] for name, column in draws.items()}, events)
     return (
-        pd.DataFrame({"age_ka": events.age, "sigma_kyr": events.sigma, "explained": explained}),
+        fits.assign(explained=fits["ratio"] > 1),
         pd.DataFrame({"age_ka": grid.age, "density": density * events.sees(grid.age)}),
         trace.table(grid),
     )
 
 
 def fit_section(events: pd.DataFrame, evidence: pd.DataFrame) -> Section:
-    missed = events[events["explained"] < EXPLAINED]
+    missed = events[~events["explained"]]
     sentences = [
-        f"The model explains {len(events) - len(missed)} of the {len(events)} events: for these, a"
-        f" predicted termination is likelier than the background. It predicts {evidence['predicted'][0]:.1f}."
+        f"The model explains {len(events) - len(missed)} of the {len(events)} events: it makes these"
+        f" likelier than the uniform model does. It predicts {evidence['predicted'][0]:.1f}."
     ]
     if len(missed):
-        listed = (f"{row.age_ka:g} ka ({row.explained:.0%})" for row in missed.itertuples())
+        listed = (f"{row.age_ka:g} ka ({row.ratio:.2g})" for row in missed.itertuples())
+        sentences.append(f"It misses, with the ratio for each: {', '.join(listed)}.")
+    if evidence["log10_bf"][0] <= DECISIVE:
         sentences.append(
-            f"It misses, with the probability that each is explained: {', '.join(listed)}."
+            "A model fitted to any ages explains some. This one does not beat the uniform model by"
+            " a factor of 10."
         )
     return Section("Fit", None, sentences)

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 POSTERIOR_ERROR = 0.005  # of the evidence, which takes 7,500 effective draws
 KEPT_DRAWS, EQUAL_DRAWS = 20_000, 4_000
 DURATION = "duration"  # of a sigmoid's transition, from 25% to 75% of its rise
+UNCONSTRAINED = 0.75  # of a prior's range, of which its own 5-95% interval is 0.9
 PILE_UP = 0.2  # the posterior mass in a prior's outer tenth that is flagged
 # Ends that no wider prior could pass.
 NATURAL_BOUNDS = {"b": (0,), "v0": (0,), "alpha": (0, 1), "beta": (0, 1)}
@@ -83,7 +84,7 @@ class Posterior(Result):
     draws
         4,000 draws of equal weight.
     events
-        For each event, the probability that a predicted termination explains it.
+        Each event's likelihood over that under the uniform model, and whether it is above 1.
     density
         The predicted density of terminations, per kyr.
     runs
@@ -182,7 +183,7 @@ class Posterior(Result):
         notes = [
             *unconverged_note(self.evidence),
             f"The log10 Bayes factor against the uniform model is {with_errors(self.evidence)[0]}.",
-            *_transition(rows.set_index("parameter")),
+            *_transition(rows.set_index("parameter"), self.model),
             *(
                 f"{row.parameter} piles up at the {row.edge} end of its prior, {row.prior}, which then"
                 " sets its interval. Try a wider one with --prior."
@@ -251,15 +252,24 @@ def _crowded_edge(name: str, prior: Uniform, position: Floats, weight: Floats) -
     return ""
 
 
-def _transition(rows: pd.DataFrame) -> list[str]:
+def _transition(rows: pd.DataFrame, model: Model) -> list[str]:
     def interval(name: str, unit: str) -> str:
         return "{median:.0f} {0} (5-95%: {q05:.0f}-{q95:.0f})".format(unit, **rows.loc[name])
 
     if DURATION not in rows.index or rows["prior"][DURATION]:
         return []
     centred = f"is centred on {interval('t0', 'ka')} and " if "t0" in rows.index else ""
+    loose = [
+        label
+        for name, label in (("t0", "age"), ("tau", "duration"))
+        if name in rows.index
+        and np.ptp(rows.loc[name, ["q05", "q95"]])
+        > UNCONSTRAINED * (model.priors[name].high - model.priors[name].low)
+    ]
     return [
         f"The transition {centred}lasts {interval(DURATION, 'kyr')}, from 25% to 75% of its rise."
+        + f" These events hardly constrain its {' or '.join(loose)}: the interval is near the prior's."
+        * bool(loose)
     ]
 
 

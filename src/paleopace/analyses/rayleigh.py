@@ -88,7 +88,7 @@ class Rayleigh(Result):
             phases[element] = np.degrees(phase(events.age, peaks))
             resultant, possible = (
                 _resultant(events.age, peaks),
-                np.abs(_resultant(possible_ages, peaks)),
+                np.abs(_resultant(possible_ages.clip(peaks[0], peaks[-1]), peaks)),
             )
             null = _null(null_ages, peaks, rng)
             p = (1 + len(null) - np.searchsorted(null, [abs(resultant), *possible])) / (

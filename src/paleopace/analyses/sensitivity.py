@@ -66,6 +66,8 @@ class Sensitivity(Result):
         cls, study: Study, threads: int | None = None, variants: Sequence[str] = VARIANTS
     ) -> Self:
         varied = list(_varied(study.only_case("A sensitivity analysis"), variants))
+        if set(variants) - {"none"} and not any(case.models for _, case in varied[1:]):
+            raise InputError(f"No variant applies to these models, of: {', '.join(variants)}.")
         cells = evidences((case for _, case in varied), study.settings, threads)
         cells.insert(0, "variant", [name for name, case in varied for _ in case.models])
         if never_triggers(cells[cells["variant"] == "none"]).all():
@@ -108,6 +110,7 @@ class Sensitivity(Result):
                 | {
                     "converged": field["converged"].all(),
                     "same": close == usual,
+                    "unforced_close": not leaders(field)["forced"].all(),
                     "joins": ", ".join(sorted(close - usual)),
                     "leaves": ", ".join(sorted(usual - close)),
                     "borderline": len(moved) > 0
@@ -142,6 +145,8 @@ class Sensitivity(Result):
             + (
                 f"drops out of it under: {', '.join(lost)}." if len(lost) else "stays in it in all."
             ),
+            *_unforced_note(summary),
+            *self._skipped_note(),
             *model_notes(case.models),
             *how_read(case.events),
             *circularity(case.events),
@@ -149,6 +154,20 @@ class Sensitivity(Result):
         if len(silent := self.cells["model"][never_triggers(self.cells)].unique()):
             notes.append(f"Left out where no draw ever triggers: {', '.join(silent)}.")
         return [Section(f"Sensitivity on {describe(case.events)}", table, notes)]
+
+    def _skipped_note(self) -> list[str]:
+        tried = {*self.cells["variant"], "wide", "narrow"}  # those two are only for a Rule
+        skipped = [name for name in self.variants if name in MODEL_VARIANTS and name not in tried]
+        return [f"These apply to no model with these priors: {', '.join(skipped)}."] * bool(skipped)
+
+
+def _unforced_note(summary: pd.DataFrame) -> list[str]:
+    names = summary["variant"][summary["unforced_close"]]
+    note = (
+        "An unforced model is within a factor of 10 of the leader, so that pacing is not"
+        f" established, under: {', '.join(names)}."
+    )
+    return [note] * bool(len(names))
 
 
 def _varied(case: Case, variants: Sequence[str]) -> Iterator[tuple[str, Case]]:

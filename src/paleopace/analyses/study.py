@@ -88,6 +88,7 @@ def plan(
     catalogue = Catalogue(solution, extra_forcings)
     groups = [select_models(catalogue, window, models, forcings, thresholds) for window in windows]
     if reference is not None:
+        settings = settings.no_looser_than(settings.target_error / 2**0.5)  # two errors combine
         last = catalogue.model(reference)
         groups = [distinct([*group, last]) for group in groups]
         groups = [sorted(group, key=lambda model: model.name == last.name) for group in groups]
@@ -105,11 +106,15 @@ def event_sets(events: EventSources, **options: Any) -> list[Events]:
     return _named_apart([read_events(source, **options) for source in sources])
 
 
-def evidences(cases: Iterable[Case], settings: Settings, threads: int | None) -> pd.DataFrame:
-    """One row for each model on each event set, in order."""
+def evidences(
+    cases: Iterable[Case], settings: Settings, threads: int | None, among: int = 0
+) -> pd.DataFrame:
+    """One row for each model on each event set, in order. `among` is as for `estimate`."""
     cells = [(case, model) for case in cases for model in case.models]
     results = run_tasks(
-        lambda cell: estimate(cell[1], cell[0].events, settings, among=len(cells)), cells, threads
+        lambda cell: estimate(cell[1], cell[0].events, settings, among=among or len(cells)),
+        cells,
+        threads,
     )
     return pd.DataFrame(
         evidence_row(*cell, result) for cell, result in zip(cells, results, strict=True)

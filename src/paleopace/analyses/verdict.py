@@ -26,8 +26,14 @@ def leaders(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["log10_bf"] >= rows["log10_bf"].max() - DECISIVE]
 
 
-def verdict(case: Case, cells: pd.DataFrame) -> list[str]:
-    """Sentences on one event set's rows."""
+def seems_paced(cells: pd.DataFrame) -> bool:
+    """Whether one event set's leader beats the uniform model and every unforced one by 10."""
+    unforced = cells["log10_bf"][~cells["forced"]]
+    return bool(len(unforced) and cells["log10_bf"].max() > max(unforced.max(), 0) + DECISIVE)
+
+
+def verdict(case: Case, cells: pd.DataFrame, matched: pd.DataFrame | None = None) -> list[str]:
+    """Sentences on one event set's rows, and on those of the unforced rivals `matched` to it."""
     events, rows, silent = case.events, ranked(cells), list(cells["model"][never_triggers(cells)])
     sentences = []
     if not rows["converged"].all():
@@ -37,7 +43,7 @@ def verdict(case: Case, cells: pd.DataFrame) -> list[str]:
             " --max-draws or --samples."
         )
     if len(rows):
-        sentences += [*_ranking(rows), _pacing(rows), *_counts(leaders(rows), len(events))]
+        sentences += [*_ranking(rows), _pacing(rows, matched), *_counts(leaders(rows), len(events))]
     if silent:
         sentences.append(
             f"Not ranked, because no draw ever triggers a termination in the window: {', '.join(silent)}."
@@ -66,7 +72,7 @@ def _ranking(rows: pd.DataFrame) -> list[str]:
     return sentences
 
 
-def _pacing(rows: pd.DataFrame) -> str:
+def _pacing(rows: pd.DataFrame, matched: pd.DataFrame | None) -> str:
     best, unforced = rows.iloc[0], rows[~rows["forced"]]
     name, log10_bf = best["model"], best["log10_bf"]
     undecided = "Pacing is not established:"
@@ -88,6 +94,15 @@ def _pacing(rows: pd.DataFrame) -> str:
     close_call = _close_call(margin, math.hypot(best["error"], rival["error"]))
     if margin <= DECISIVE:
         return f"{undecided} {beats}, but {versus} only by {factor(margin)}.{close_call}"
+    if matched is not None and len(matched):
+        tough = matched.loc[matched["log10_bf"].idxmax()]
+        if (lead := log10_bf - tough["log10_bf"]) <= DECISIVE:
+            outcome = f"is only {factor(lead)} times" if lead > 0 else f"is {factor(-lead)} times"
+            return (
+                f"{undecided} {beats}, but an unforced model matched to the events' spacing,"
+                f" {tough['model']}, {outcome} {'worse' if lead > 0 else 'better'}."
+                + _close_call(lead, math.hypot(best["error"], tough["error"]))
+            )
     close_call = close_call or _close_call(log10_bf, best["error"])
     return f"The terminations were paced: {beats}, and {versus} by {factor(margin)}.{close_call}"
 

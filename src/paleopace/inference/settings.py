@@ -48,6 +48,8 @@ class Settings:
                     f"{name} must be a whole number of at least {least:,}, not {value}."
                 )
             object.__setattr__(self, name, math.floor(value))
+        if self.samples and self.max_draws and self.samples > self.max_draws:
+            raise InputError(f"--samples is more than --max-draws allows, {self.max_draws:,}.")
 
     @property
     def target_error(self) -> float:

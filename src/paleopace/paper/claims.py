@@ -160,8 +160,9 @@ def _other_claims(run: Experiments) -> Iterator[Claim]:
         values = rows.set_index("model")["log10_bf"]
         margins[str(truth)] = values[truth] - values.drop(truth).max()
     measure = "The true model over the best other, on the events simulated from it"
+    wins = sum(margin > 0 for margin in margins.values())
     yield judged(
-        "The true model is picked out of simulated data",
+        f"The true model is picked out of simulated data (it is in {wins} of {len(margins)})",
         measure,
         margins,
         bool(table["converged"].all()),

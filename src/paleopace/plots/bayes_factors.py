@@ -37,12 +37,14 @@ def plot_sensitivity(
     limit: float | None = None,
     label: str | None = BAYES_FACTOR,
 ) -> Axes:
-    """Models against variants. A blank cell is a variant that does not apply."""
+    """Models against variants. Each leader is bold; a blank cell is a variant that does not apply."""
     table, events = result.table, result.study.cases[0].events
     plain = table[table["variant"] == "none"]
     labels = dict(zip(plain["model"], model_labels(plain), strict=True))
     rows = table["model"].map(labels).fillna(table["model"])
-    ax = plot_heat_map(table.assign(row=rows, column=table["variant"]), ax, limit, label)
+    leads = table["model"] == table["variant"].map(result.summary.set_index("variant")["leader"])
+    cells = table.assign(row=rows, column=table["variant"], leads=leads)
+    ax = plot_heat_map(cells, ax, limit, label)
     ax.set_title(literal(f"{events.name}, {events.window}"), loc="left", fontsize=10)
     return ax
 
@@ -83,8 +85,8 @@ def plot_heat_map(
 ) -> Axes:
     """The `log10_bf` of cells with a `row` and a `column`, in order of appearance.
 
-    Each column's best is bold, and a value that did not converge has a question mark. Without
-    a `label` there is no colour bar.
+    Each column's best is bold, or else the cells that `leads` marks. A value that did not converge
+    has a question mark. Without a `label` there is no colour bar.
     """
     (y, rows), (x, columns) = pd.factorize(cells["row"]), pd.factorize(cells["column"])
     width, height = min(3.4 + 0.38 * len(columns), 30), 1.6 + 0.22 * len(rows)
@@ -94,7 +96,8 @@ def plot_heat_map(
     limit = limit or np.nanmax(np.abs(values), initial=DECISIVE)
     image = ax.imshow(values, cmap="RdBu_r", norm=CenteredNorm(0, limit), aspect="auto")
     labelled = len(columns) <= 70  # more cannot be read
-    for i, j, converged in zip(y, x, cells["converged"], strict=True):
+    leads = cells.get("leads", values[y, x] == np.nanmax(values, axis=0)[x])
+    for i, j, converged, bold in zip(y, x, cells["converged"], leads, strict=True):
         if labelled or not converged:
             ax.text(
                 j,
@@ -102,7 +105,7 @@ def plot_heat_map(
                 f"{values[i, j]:z.1f}".replace("-", "\N{MINUS SIGN}") * labelled
                 + "?" * (not converged),
                 color="white" if abs(values[i, j]) > 0.6 * limit else "black",
-                fontweight="bold" if values[i, j] == np.nanmax(values[:, j]) else "normal",
+                fontweight="bold" if bold else "normal",
                 fontsize=8,
                 ha="center",
                 va="center_baseline",

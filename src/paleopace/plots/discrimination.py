@@ -34,8 +34,8 @@ def plot_discrimination(result: Discrimination, ax: Any = None) -> Any:
                 scalex=False,
                 scaley=False,
             )
-        panel.set_xlabel("True model")
-        panel.set_ylabel("Winning model" if result.n else "Scored model")
+        panel.set_xlabel("Winning model" if result.n else "True model")
+        panel.set_ylabel("True model" if result.n else "Scored model")
         panel.set_title(
             f"{young:g}-{old:g} ka" + f", {result.n} sets each" * bool(result.n),
             loc="left",
@@ -45,7 +45,7 @@ def plot_discrimination(result: Discrimination, ax: Any = None) -> Any:
 
 
 def _plot_confusion(rows: pd.DataFrame, ax: Axes) -> None:
-    (y, names), (x, _) = pd.factorize(rows["model"]), pd.factorize(rows["true_model"])
+    (y, names), (x, _) = pd.factorize(rows["true_model"]), pd.factorize(rows["model"])
     shares = np.zeros((len(names), len(names)))
     shares[y, x] = 100 * rows["wins"]
     image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")

@@ -28,7 +28,7 @@ def plot_calibration(result: Calibration, ax: Axes | None = None) -> Axes:
     bases = -np.arange(len(table))
     for base, values in zip(bases, null.T, strict=True):
         counts = np.histogram(values, edges)[0]
-        label = None if base else f"{result.n:,} surrogates"
+        label = None if base else f"{result.n:,} surrogates of {result.element or 'the forcing'}"
         ax.stairs(
             base + 0.8 * counts / counts.max(),
             edges,

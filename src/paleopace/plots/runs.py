@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from paleopace.analyses.fit import EXPLAINED
 from paleopace.analyses.posterior import Posterior
 from paleopace.analyses.simulation import Simulation
 from paleopace.plots.style import (
@@ -51,7 +50,7 @@ def plot_fit(result: Posterior, ax: Any = None) -> Any:
     bottom.fill_between(
         density["age_ka"], density["density"], color=BLUE, linewidth=0, label="predicted"
     )
-    level, explained = 1.12 * density["density"].max(), result.events["explained"] >= EXPLAINED
+    level, explained = 1.12 * density["density"].max(), result.events["explained"]
     for rows, label, style in (
         (result.events[explained], "event, explained", {"marker": "o", "color": "black"}),
         (result.events[~explained], "event, missed", {"marker": "X", "color": RED}),

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from paleopace.analyses.calibration import Calibration
+from paleopace.analyses.calibration import Calibration, p_text
 from paleopace.analyses.comparison import Comparison
 from paleopace.analyses.phrases import spread, unconverged_note, with_errors
 from paleopace.analyses.posterior import Posterior, shown_parameters
@@ -27,7 +27,7 @@ from paleopace.reporting.page import Chapter, Picture, render
 
 RIVALS = ("Paillard1998", "Ganopolski2024")
 FOLLOWED = 6  # the best models, which the costlier checks are run on
-SURROGATES = 200
+SURROGATES, SIGNIFICANT = 200, 0.05
 CORRELATIONS = {"independent": 0.0, "100 kyr": 100.0, "500 kyr": 500.0, "fully": float("inf")}
 MOST_LEFT_OUT = 60  # events; past this, no single one matters enough to pay for the runs
 
@@ -69,7 +69,7 @@ def report(
         )
         for each in cases.values()
     ]
-    summary = [part.comparison.sections()[-1] for part in parts]
+    summary = [part.summary() for part in parts]
     chapters = [Chapter("Summary", summary)]
     for label, part in zip(cases, parts, strict=True):
         prefix = f"{label}: " * (len(parts) > 1)
@@ -114,7 +114,7 @@ class _Part:
     def __init__(
         self, study: Study, reference: str | None, solution: str, n: int, threads: int | None
     ) -> None:
-        self._study, self._solution, self._n, self._threads = study, solution, n, threads
+        self._study, self._solution, self._threads = study, solution, threads
         self._case = study.cases[0]
         self.comparison = Comparison.of(study, threads, reference)
         ranked = self.comparison.table
@@ -129,6 +129,24 @@ class _Part:
         self.rivals = Comparison.of(
             self._with(distinct([self._leader, *unforced, *rivals])), threads
         )
+
+        forced = [model for model in self._close if isinstance(model, DrivenModel) and model.forced]
+        self._calibrated = Calibration.of(self._with(forced), threads, n) if forced else None
+
+    def summary(self) -> Section:
+        """The verdict, and whether the calibration bears it out."""
+        verdict = self.comparison.sections()[-1]
+        if self._calibrated is None:
+            return verdict
+        *_, row = self._calibrated.table.itertuples()
+        reading = "does not stand out" if row.p_value > SIGNIFICANT else "stands out"
+        if 1 / (1 + row.n) > SIGNIFICANT:
+            reading = "cannot be judged by so few"
+        note = (
+            f"Against {row.n:,} forcings from the wrong epoch, the real one {reading}:"
+            f" p {'' if row.p_is_bound else '= '}{p_text(row)} for the leading forced models."
+        )
+        return replace(verdict, paragraphs=[*verdict.paragraphs, note])
 
     def chapters(self) -> list[Chapter]:
         ranking = Picture.of(
@@ -203,17 +221,15 @@ class _Part:
         )
 
     def _calibration(self) -> list[Section | Picture]:
-        forced = [model for model in self._close if isinstance(model, DrivenModel) and model.forced]
-        if not forced:
+        if (result := self._calibrated) is None:
             return [
                 Section(
                     "Calibration", None, ["No forced model is within a factor of 10 of the leader."]
                 )
             ]
-        result = Calibration.of(self._with(forced), self._threads, self._n)
         [section] = result.sections()
         scope = (
-            f"Only the {len(forced)} leading forced models are calibrated here, so p does not allow for"
+            "Only the leading forced models are calibrated here, so p does not allow for"
             " having chosen them from the rest; `paleopace calibrate` on the whole comparison does."
         )
         return [

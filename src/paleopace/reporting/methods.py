@@ -35,11 +35,12 @@ def methods(study: Study) -> Section:
         else f"computed by adaptive importance sampling, to a Monte Carlo error of at most"
         f" {settings.target_error:g} in log10 unless marked"
     )
+    sizes = " to ".join(dict.fromkeys(f"{x:.3g}" for x in (events.sigma.min(), events.sigma.max())))
     text = (
         f"We compared {len(models)} pacing models on the {events.dated}s of {len(events)} glacial"
         f" terminations over {events.window}{gaps}, by the method of Feng & Bailer-Jones (2015) as"
         f" implemented in paleopace {version('paleopace')}. The ages {tuning[events.tuned]}. Their errors"
-        f" ({events.sigma.min():.2g} to {events.sigma.max():.2g} kyr, one sigma) were taken as"
+        f" ({sizes} kyr, one sigma) were taken as"
         f" Gaussian and {errors}."
         f" Each model ran in steps of {settings.step:g} kyr, and each of its triggers predicted an event"
         f" {DELAY[events.dated]:g} kyr later, with a Gaussian width of 5 kyr, over a constant background."
