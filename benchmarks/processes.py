@@ -18,7 +18,7 @@ import paleopace as pp
 LONG_COMMANDS = [
     "compare HAML --precision 0.0005",
     "compare HAML --model RandomWalk/sigmoid --age-correlation sediment --precision 0.001",
-    "posterior HAML --model EP/linear --marginal p,q",
+    "posterior HAML --model EP/linear --marginal p,q --bins 80",
     "sensitivity HAML",
     "calibrate DD",
     "discriminate ML",
