@@ -61,10 +61,10 @@ def test_likelihood_matches_a_numerical_integral(window, step, dated, count, rat
     gaps = [np.sort(rng.uniform(*window, 2))] * gap
     events = pp.Events(ages, rng.uniform(0.5, 15, count), window=window, dated=dated, gaps=gaps)
     grid = Grid(window, step)
-    triggered = rng.random((67, len(grid.age))) < rate * step
-    b = rng.uniform(0.001, 0.1, 67)
+    triggered = rng.random((259, len(grid.age))) < rate * step
+    b = rng.uniform(0.001, 0.1, 259)
     scored, _ = Scorer(events, grid, 0.1)(grid.pack(triggered), b)
-    for draw in (0, 66):
+    for draw in (0, 130, 258):
         expected = slow_route.log_ratio(grid.age[triggered[draw]], b[draw], events)
         assert scored[draw] == pytest.approx(expected, abs=1e-4)
 

@@ -18,7 +18,7 @@ from paleopace.models.grid import Masks
 
 WORD = 32
 GROUP = 8  # events added in one instruction
-DRAWS = 64  # draws scored together; their sums fit the first-level cache
+DRAWS = 256  # scored together, in loops long enough that their ends cost little
 
 
 @kernel
@@ -89,7 +89,7 @@ def score(
     memory = np.empty(groups * DRAWS * GROUP + 8)
     sums = memory[np.int64(-memory.ctypes.data % np.uint64(64)) // 8 :]  # [group, draw, event]
     floor, scale, product = np.empty(DRAWS), np.empty(DRAWS), np.empty(DRAWS)
-    crowded = np.empty(DRAWS + 1, np.uint64)
+    crowded, rest = np.empty(DRAWS + 1, np.uint64), np.empty(DRAWS + 1, np.uint32)
     wholly_observed = np.array([row[:WORD].min() == 1 for row in mass])
 
     for first in range(0, masks.shape[1], DRAWS):
@@ -99,13 +99,9 @@ def score(
         count[:draws] = 0.0
         tile = 0
         for word in range(len(masks)):
-            bits, most = masks[word, first:], np.uint32(0)
-            for draw in range(draws):
-                most = np.uint32(most | _without_first(bits[draw]))
-            crowd = np.uint64(0)  # the draws with more than one trigger in this word
-            for draw in range(draws if most else 0):
-                crowded[crowd] = draw
-                crowd += np.uint64(_without_first(bits[draw]) != 0)
+            bits, start = masks[word, first:], tile
+            while tile < len(tiles) and tiles[tile, 0] == word:
+                tile += 1
 
             # Each draw's first trigger takes no branch: a draw without one reads a row of zeros.
             if wholly_observed[word]:
@@ -114,22 +110,30 @@ def score(
             else:
                 for draw in range(draws):
                     count[draw] += mass[word, _first(bits[draw])]
-            start = tile
-            while tile < len(tiles) and tiles[tile, 0] == word:
-                target, source = tiles[tile, 1] * DRAWS, tile * (WORD + 1)
+            for each in range(start, tile):
+                target, source = tiles[each, 1] * DRAWS, each * (WORD + 1)
                 for draw in range(draws):
                     _add_group(sums, target + draw, overlap, source + np.int64(_first(bits[draw])))
-                tile += 1
-            for i in range(crowd):
-                other = crowded[i]
-                rest = _without_first(bits[other])
-                while rest:
-                    bit = np.int64(_first(rest))
-                    count[other] += mass[word, bit]
-                    for again in range(start, tile):
-                        target = tiles[again, 1] * DRAWS + np.int64(other)
-                        _add_group(sums, target, overlap, again * (WORD + 1) + bit)
-                    rest = _without_first(rest)
+
+            # Nor do later ones: each round lists the draws that have another.
+            most, crowd = np.uint32(0), np.uint64(0)
+            for draw in range(draws):
+                most = np.uint32(most | _without_first(bits[draw]))
+            for draw in range(draws if most else 0):
+                crowded[crowd], rest[crowd] = draw, _without_first(bits[draw])
+                crowd += np.uint64(_without_first(bits[draw]) != 0)
+            while crowd:
+                for each in range(start, tile):
+                    target, source = tiles[each, 1] * DRAWS, each * (WORD + 1)
+                    for i in range(crowd):
+                        row = source + np.int64(_first(rest[i]))
+                        _add_group(sums, target + np.int64(crowded[i]), overlap, row)
+                listed, crowd = crowd, np.uint64(0)
+                for i in range(listed):
+                    other, left = crowded[i], rest[i]
+                    count[other] += mass[word, _first(left)]
+                    crowded[crowd], rest[crowd] = other, _without_first(left)
+                    crowd += np.uint64(_without_first(left) != 0)
 
         given = floors[first:]
         for draw in range(draws):
