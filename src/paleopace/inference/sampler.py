@@ -6,6 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
+from paleopace.allocator import keep_freed_memory
 from paleopace.inference.forest import Forest, toward_the_edges
 from paleopace.inference.likelihood import Likelihood
 from paleopace.inference.weights import Candidates, Reservoir, Tally
@@ -35,6 +36,7 @@ class Sampler:
     def __init__(
         self, likelihood: Likelihood, seed: int, plain: bool, among: int, budget: int
     ) -> None:
+        keep_freed_memory()
         self._likelihood, self._plain = likelihood, plain
         self._key = (seed, crc32(likelihood.model.name.encode()))
         self._streams = 0
