@@ -178,7 +178,7 @@ class Discrimination(Result):
             text=value.where(rows["converged"], "?" + value), column=rows["model"].map(numbers)
         )
         cells["true model"] = cells["true_model"].map(numbers) + " " + cells["true_model"]
-        notes = unconverged_note(rows)
+        notes = unconverged_note(self.cells.merge(rows[WINDOW][:1]))
         if self.n:
             title = f"Which model wins, of {self.n} sets from each true model's prior, {case.events.window}"
             notes += [
