@@ -1,6 +1,8 @@
 """Discrimination, calibration and the phase test."""
 
 import io
+import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from paleopace.data.spans import Span
 from paleopace.forcing.catalogue import named_forcing
 from paleopace.forcing.series import Series
 from paleopace.forcing.surrogates import phase_randomised
+from paleopace.storage.results import ANALYSES
 
 
 def test_the_papers_discrimination_test_picks_single_elements():
@@ -133,3 +136,11 @@ def test_a_central_gap_and_vast_errors_are_no_obstacle():
     whole, holed = (pp.discriminate(gaps=gaps, **options) for gaps in ([], [(300, 700)]))
     assert holed.cells.observed.mean() < 0.8 * whole.cells.observed.mean()
     assert (pp.rayleigh("DD", sigma=70).table.share_significant < 0.1).all()
+
+
+@pytest.mark.parametrize("name", ANALYSES)
+def test_every_analysis_saved_in_format_1_opens_whole(name, tmp_path):
+    stored = Path(__file__).parent / f"data/format_1/{name}.json"
+    pp.load(stored).save(tmp_path / "again.json")
+    before, after = (json.loads(path.read_bytes()) for path in (stored, tmp_path / "again.json"))
+    assert {table: after["tables"][table] for table in before["tables"]} == before["tables"]
