@@ -230,6 +230,10 @@ def p_text(row: Any) -> str:
     return f"< {row.p_value:g}" if row.p_is_bound else f"{row.p_value:.2g}"
 
 
+def p_statement(row: Any) -> str:
+    return f"p {'' if row.p_is_bound else '= '}{p_text(row)}"
+
+
 def _replaced(model: DrivenModel, component: str | None) -> list[Series]:
     return [series for series in model.forcing.components if component in (None, series.name)]
 

@@ -16,7 +16,7 @@ from paleopace.analyses.result import Result
 from paleopace.analyses.study import Case, EventSources, Study, check_repeats, plan
 from paleopace.analyses.verdict import DECISIVE
 from paleopace.data.events import Events
-from paleopace.data.spans import Span, as_span
+from paleopace.data.spans import Span, as_span, merged_within, without_gaps
 from paleopace.display import Section
 from paleopace.errors import InputError
 from paleopace.inference.age_errors import true_ages
@@ -100,9 +100,10 @@ def _papers_study(**options: Any) -> Study:
 
 def template(window: Sequence[float], sigma: float, gaps: Sequence[Sequence[float]] = ()) -> Events:
     """Stands for a record with this window, age error and gaps."""
-    anywhere = np.linspace(*as_span(window, "window"), 101)
-    events = Events(anywhere, sigma, window=window, gaps=gaps, dated="midpoint", name="simulated")
-    return events.subset(np.arange(len(events)) == len(events) // 2)
+    span = as_span(window, "window")
+    observed = without_gaps(span, merged_within([as_span(gap, "gap") for gap in gaps], span))
+    ages = [np.mean(part) for part in observed or [span]]
+    return Events(ages, sigma, window=span, gaps=gaps, dated="midpoint", name="simulated")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

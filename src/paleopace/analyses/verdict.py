@@ -97,10 +97,12 @@ def _pacing(rows: pd.DataFrame, matched: pd.DataFrame | None) -> str:
     if matched is not None and len(matched):
         tough = matched.loc[matched["log10_bf"].idxmax()]
         if (lead := log10_bf - tough["log10_bf"]) <= DECISIVE:
-            outcome = f"is only {factor(lead)} times" if lead > 0 else f"is {factor(-lead)} times"
+            outcome = (
+                f"only {factor(lead)} times worse" if lead > 0 else f"{factor(-lead)} times better"
+            )
             return (
                 f"{undecided} {beats}, but an unforced model matched to the events' spacing,"
-                f" {tough['model']}, {outcome} {'worse' if lead > 0 else 'better'}."
+                f" {tough['model']}, is {outcome}."
                 + _close_call(lead, math.hypot(best["error"], tough["error"]))
             )
     close_call = close_call or _close_call(log10_bf, best["error"])

@@ -127,8 +127,9 @@ def _either_way_round(matrix: Floats) -> Iterator[Floats]:
 
 def _members(rows: Floats) -> Floats:
     for _ in range(_MOST_LEADING):
-        if rows.shape[1] > MIN_MEMBERS and _first_stands_apart(rows):
-            rows = rows[:, 1:]
+        if rows.shape[1] <= MIN_MEMBERS or not _first_stands_apart(rows):
+            break
+        rows = rows[:, 1:]
     return rows
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from paleopace.analyses.calibration import Calibration, p_text
+from paleopace.analyses.calibration import Calibration, p_statement
 from paleopace.analyses.rayleigh import Rayleigh
 from paleopace.plots.style import (
     BAYES_FACTOR,
@@ -42,9 +42,7 @@ def plot_calibration(result: Calibration, ax: Axes | None = None) -> Axes:
     )
     ax.vlines(table["log10_bf"], bases, bases + 0.8, color=RED, linewidth=2, label="real forcing")
     labels = [
-        literal(
-            f"{row.model}\np {'' if row.p_is_bound else '= '}{p_text(row)}{'' if row.converged else ' ?'}"
-        )
+        literal(f"{row.model}\n{p_statement(row)}{'' if row.converged else ' ?'}")
         for row in table.itertuples()
     ]
     ax.set_yticks(bases + 0.4, labels, fontsize=8)

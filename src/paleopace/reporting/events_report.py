@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from paleopace.analyses.calibration import Calibration, p_text
+from paleopace.analyses.calibration import Calibration, p_statement
 from paleopace.analyses.comparison import Comparison
 from paleopace.analyses.phrases import spread, unconverged_note, with_errors
 from paleopace.analyses.posterior import Posterior, shown_parameters
@@ -126,9 +126,9 @@ class _Part:
         unforced = [by_name[name] for name in ranked["model"][~ranked["forced"]][:1]]
         self._followed = distinct([by_name[name] for name in ranked["model"][:FOLLOWED]] + unforced)
         rivals = [by_name.get(name) or Catalogue(solution).model(name) for name in RIVALS]
-        self.rivals = Comparison.of(
-            self._with(distinct([self._leader, *unforced, *rivals])), threads
-        )
+        beside = self._with(distinct([self._leader, *unforced, *rivals]))
+        # Only its ranking is shown, so it needs no rivals matched for a verdict.
+        self.rivals = Comparison(beside, evidences(beside.cases, beside.settings, threads))
 
         forced = [model for model in self._close if isinstance(model, DrivenModel) and model.forced]
         self._calibrated = Calibration.of(self._with(forced), threads, n) if forced else None
@@ -144,7 +144,7 @@ class _Part:
             reading = "cannot be judged by so few"
         note = (
             f"Against {row.n:,} forcings from the wrong epoch, the real one {reading}:"
-            f" p {'' if row.p_is_bound else '= '}{p_text(row)} for the leading forced models."
+            f" {p_statement(row)} for the leading forced models."
         )
         return replace(verdict, paragraphs=[*verdict.paragraphs, note])
 
