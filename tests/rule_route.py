@@ -30,7 +30,7 @@ def forcing(name):
 
 def ramp(x, early, late, age):
     if x.t2 >= x.t1:
-        return early if age >= x.t1 else late
+        return early if age > x.t1 else late
     return np.interp(age, [x.t2, x.t1], [late, early])
 
 

@@ -105,6 +105,23 @@ def test_leloups_threshold_follows_the_same_course(kind):
     np.testing.assert_allclose(changing.threshold - constant.threshold, expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("t2", [900, 1100])
+def test_a_step_has_come_at_its_own_age_in_every_model(t2):
+    def threshold(model, values):
+        table = pp.simulate(model, values, window=(899, 901)).table
+        return table.threshold.to_numpy()  # youngest first
+
+    assert list(threshold("Pollak2026", {"v01": 20, "v02": 100, "t1": 900, "t2": t2})) == [
+        100,
+        100,
+        20,
+    ]
+    step = {"early": 0.2, "t0": 900}
+    assert list(threshold("Periodic/step", step | {"h0": 100})) == [100, 100, 20]
+    ramp = threshold("Leloup2022Ramp", step | {"V0": 5, "length": 0})
+    assert ramp - threshold("Leloup2022", {"V0": 5}) == pytest.approx([0, 0, -4])
+
+
 def planted(threshold, old=2000, **values):
     run = pp.simulate(f"Periodic/{threshold}", {"v0": 0.5, "h0": 100} | values, window=(0, old))
     return pp.Events(run.terminations, 4, window=(0, old), dated="midpoint", tuned="no")

@@ -1,6 +1,7 @@
 """Leloup & Paillard's (2022) model with a threshold that changes, in forms of our own."""
 
 from paleopace.models.published.leloup import Leloup2022
+from paleopace.models.published.shared import Ramp
 from paleopace.models.transitions import RAMP, STEP, change_priors
 from paleopace.parameters.priors import LogUniform
 
@@ -18,13 +19,17 @@ class Leloup2022Step(Leloup2022):
         return self.V0 * self.early if age > self.t0 else self.V0
 
 
-class Leloup2022Ramp(Leloup2022):
+class Leloup2022Ramp(Leloup2022, Ramp):
     """Leloup2022 with V0 multiplied by a factor that rises from `early` to 1, linearly over `length`
     kyr centred on the age t0."""
 
     priors = Leloup2022.priors | WIDE_THRESHOLD | change_priors(RAMP)
     transition = RAMP
+    start_ice = Leloup2022.start  # compiled code has no super()
+
+    def start(self, age: float, dt: float) -> None:
+        self.start_ramp(self.t0 + self.length / 2, self.t0 - self.length / 2)
+        self.start_ice(age, dt)
 
     def critical_volume(self, age: float) -> float:
-        to_come = (age - self.t0 + self.length / 2) / max(self.length, 1e-12)
-        return self.V0 * (1 - (1 - self.early) * min(max(to_come, 0), 1))
+        return self.V0 * self.on_ramp(self.early, 1.0, age)

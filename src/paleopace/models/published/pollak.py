@@ -37,7 +37,7 @@ class Pollak2026(RungeKutta, Ramp):
 
     def start(self, age: float, dt: float) -> None:
         self.volume, self.decay = self.start_share * self.v02, 1 / self.tau_d
-        self.start_ramp()
+        self.start_ramp(self.t1, self.t2)
 
     def melt(self, part: float) -> float:
         at_start = self.aP * self.p + self.aT * self.t

@@ -28,10 +28,11 @@ class RungeKutta(Rule):
 
 
 class Ramp(Rule):
-    """A linear change from the age t1 to the age t2, or a step at t1 if t2 is the older."""
+    """A straight change between two ages: `transitions.progress`, without a division at each step."""
 
-    def start_ramp(self) -> None:
-        self.ramp_rate = 1 / max(self.t1 - self.t2, 1e-6)
+    def start_ramp(self, start: float, end: float) -> None:
+        """Unless `end` is the younger, the change is a step at `start`."""
+        self.ramp_end, self.ramp_rate = min(start, end), 1 / max(start - end, 1e-12)
 
     def on_ramp(self, early: float, late: float, age: float) -> float:
-        return early + (late - early) * min(max((self.t1 - age) * self.ramp_rate, 0.0), 1.0)
+        return late + (early - late) * min(max((age - self.ramp_end) * self.ramp_rate, 0.0), 1.0)

@@ -62,7 +62,7 @@ class Tzedakis2017(Ramp):
 
     def start(self, age: float, dt: float) -> None:
         self.last_start, self.tested = age + self.waited, self.peak
-        self.start_ramp()
+        self.start_ramp(self.t1, self.t2)
 
     def step(self, age: float, dt: float) -> bool:
         # Between whole kyr the input passes from one height to the next: wait until it is level.

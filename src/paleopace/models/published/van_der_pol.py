@@ -32,9 +32,8 @@ class VanDerPol(Rule):
 
     def start(self, age: float, dt: float) -> None:
         self.volume, self.slow, self.fast = self.x0, 0.5 * dt / self.tau, 30 * dt / self.tau
-        self.y = -2 * math.cos(
-            math.acos(min(max(-1.5 * self.x0, -1.0), 1.0)) / 3
-        )  # where dy/dt = 0
+        angle = math.acos(min(max(-1.5 * self.x0, -1.0), 1.0))
+        self.y = -2 * math.cos(angle / 3)  # where dy/dt = 0
 
     def step(self, age: float, dt: float) -> bool:
         """x takes half a step on each side of y's, which is implicit because y is stiff."""
