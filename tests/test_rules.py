@@ -2,6 +2,7 @@
 
 import json
 import random
+from hashlib import sha256
 from pathlib import Path
 
 import numba
@@ -242,6 +243,17 @@ def test_a_rules_own_beta_is_no_share():
     assert (
         len(pp.posterior("ML", rule, marginal="h0,beta", bins=2, likelihood="paper").marginal) == 4
     )
+
+
+def test_the_saved_hash_of_a_built_in_rules_subclass_is_that_of_the_users_file(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(
+        "from paleopace.models.published import Leloup2022\n"
+        "class Mine(Leloup2022):\n"
+        "    def critical_volume(self, age):\n"
+        "        return self.V0 - 0.001 * age\n"
+    )
+    assert pp.model(f"{path}:Mine").recipe["source_sha256"] == sha256(path.read_bytes()).hexdigest()
 
 
 def test_a_users_rule_gets_every_analysis(cli):

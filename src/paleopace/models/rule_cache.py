@@ -20,8 +20,7 @@ def built_in_source(rule: type[Rule], code: RuleCode) -> object | None:
 
     Priors and class constants are not part of it: they are passed to the loop at each call.
     """
-    ours = all(str(function.__module__).startswith("paleopace.") for function in code.functions)
-    if rule not in PUBLISHED.values() or not ours:
+    if rule not in PUBLISHED.values() or code.users_functions:
         return None
     methods = {name: method.__qualname__ for name, method in code.methods.items()}
     return rule.__name__, _FILES_HASH, methods, [_as_loaded(each) for each in code.functions]

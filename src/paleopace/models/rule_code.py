@@ -59,6 +59,11 @@ class RuleCode:
     def random(self) -> bool:
         return NOISE_SEED in self.read
 
+    @property
+    def users_functions(self) -> list[FunctionType]:
+        """Those of `functions` that are not the package's."""
+        return [f for f in self.functions if not str(f.__module__).startswith("paleopace.")]
+
 
 def _method(rule: type[Rule], name: str) -> Any:
     member = getattr(rule, name, None)

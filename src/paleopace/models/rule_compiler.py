@@ -72,7 +72,7 @@ def _compile(rule: type[Rule], names: tuple[str, ...]) -> Callable[..., None]:
                     own[row, lane] = states[row, first + lane]
             for s in range(len(ages) * substeps):
                 t, part = divmod(s, substeps)
-                for k in range(len(weights)):
+                for k in range(len(weights)):  # fill the inputs
                     total, weight, value = own[targets[k]], weights[k, first:], series[s, k]
                     if k > 0 and targets[k] == targets[k - 1]:
                         for lane in range(lanes):
@@ -80,11 +80,11 @@ def _compile(rule: type[Rule], names: tuple[str, ...]) -> Callable[..., None]:
                     else:
                         for lane in range(lanes):
                             total[lane] = weight[lane] * value
-                for lane in range(lanes if s == 0 else 0):
+                for lane in range(lanes if s == 0 else 0):  # start, once the inputs are filled
                     one = fetch(own, lane)
                     start(one, ages[0], dt)
                     put(own, lane, one)
-                for i in range(len(recorded) if part == 0 else 0):
+                for i in range(len(recorded) if part == 0 else 0):  # record whole steps only
                     curve, present = history[i, t, first:], own[recorded[i]]
                     for lane in range(lanes):
                         curve[lane] = present[lane]
@@ -124,9 +124,8 @@ def _add_method(state_class: Any, name: str, method: Any, declared: Any) -> None
     def choose(*arguments: Any, **keywords: Any) -> Any:
         return method
 
-    vars(choose)["__signature__"] = inspect.signature(
-        method
-    )  # Numba binds a call's arguments by it
+    # Numba binds a call's arguments by this signature.
+    vars(choose)["__signature__"] = inspect.signature(method)
     options = {"forceinline": True, **_OPTIONS}
     overload_method(state_class, name, strict=False, jit_options=options)(choose)
 

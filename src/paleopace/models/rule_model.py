@@ -33,7 +33,7 @@ SHORTEST_SUBSTEP = 0.01  # kyr
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class RuleModel(Model):
-    """`source_sha256` is the hash of the rule's file or, if it has none, of its compiled methods.
+    """`source_sha256` is the hash of the rule's files or, if it has none, of its compiled methods.
 
     `left_out` says which other models were passed over when this one was chosen as "published". It
     travels with the model into every analysis and saved result.
@@ -259,8 +259,9 @@ def _computed_constants(model: RuleModel, grid: Grid) -> dict[str, float]:
 
 
 def _source_hash(code: RuleCode) -> str:
-    file = Path(code.methods["step"].__code__.co_filename)
-    if file.is_file():
-        return hashlib.sha256(file.read_bytes()).hexdigest()
+    functions = code.users_functions or [code.methods["step"]]
+    files = dict.fromkeys(Path(function.__code__.co_filename) for function in functions)
+    if all(file.is_file() for file in files):
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     methods = tuple(method.__code__ for _, method in sorted(code.methods.items()))
     return hashlib.sha256(marshal.dumps(methods)).hexdigest()
