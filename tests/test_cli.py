@@ -43,6 +43,7 @@ def test_a_users_file_with_saved_result_and_plot(cli):
     assert "circular" in run.out
     assert Path("result.png").read_bytes().startswith(b"\x89PNG")
     assert cli("load result.json").out == cli("load result.json --repeat").out == run.out
+    assert "at least 1" in cli("load result.json --repeat --threads 0").err
 
 
 def test_one_message_asks_for_everything_and_its_command_runs(cli):

@@ -242,12 +242,13 @@ def load(
     repeat: Annotated[bool, Option("--repeat", help="Run the analysis again.")] = False,
     table: Annotated[str | None, flag("Output", "Which table to print.", metavar="NAME")] = None,
     all_rows: AllRows = False,
+    threads: Annotated[int | None, Option(help="For --repeat. Default: one per core.")] = None,
 ) -> None:
     """Print a saved result, or repeat its run. A repeat that disagrees ends with status 1."""
     with working():
         saved = pp.load(file)
         table = "table" if table is None else table_attribute(table, saved.analysis)
-        result = saved.repeat() if repeat else saved
+        result = saved.repeat(threads) if repeat else saved
         present(result, table=table, all_rows=all_rows, **shown)
     if repeat and saved.disagreement(result):
         raise Exit(1)
