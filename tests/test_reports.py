@@ -144,9 +144,18 @@ def test_the_summary_and_the_sensitivity_table_quote_the_same_leads(examined):
     said = " ".join(chapters.summary(examined).paragraphs)
     assert f"by a factor of {section.table['forced over unforced'][0]}." in said
     assert "is an estimate" in section.paragraphs[0]
-    assert "disagrees in 1 of the 2 variants that give a verdict." in said
-    assert "The forced models' lead falls below 10 under: anti." in said
+    assert "The sensitivity analysis agrees in all" in said
+    assert "sign was reversed (anti). The lead then falls below 10" in said
     assert "not established, under: anti." in " ".join(section.paragraphs)
+
+
+def test_a_reversed_forcing_counts_against_the_verdict_only_if_it_makes_a_lead():
+    variants = pd.DataFrame(
+        {"variant": ["none", "anti", "lag", "phi"], "verdict_changes": [False, True, True, False]}
+    ).assign(log10_ratio=0.0)
+    paced, unpaced = (chapters.sensitivity_says(variants, leads)[0] for leads in (True, False))
+    assert "in 1 of the 2 variants" in paced and paced.endswith("falls below 10 under: lag.")
+    assert "in 2 of the 3 variants" in unpaced and unpaced.endswith("reaches 10 under: anti, lag.")
 
 
 def methods_of(*parts):

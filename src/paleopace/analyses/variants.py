@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from paleopace.analyses.record_input import SHORTEST_WINDOW
 from paleopace.analyses.record_variants import DATA_VARIANTS, varied_records
 from paleopace.core.errors import InputError, choose
 from paleopace.data.events import Events
@@ -18,11 +19,12 @@ from paleopace.likelihoods.record import RecordLikelihood
 
 AGE_SHIFT = 5.0
 UNCHANGED = "none"
+REVERSED = "anti"  # the forcing changes sign
 LEFT_OUT = "without "  # starts the name of a variant that leaves out one event
 PAPER_VARIANTS = ("lag", "hlarge", "hsmall", "alarge", "asmall", "blarge", "bsmall", "phi")
 RULE_VARIANTS = ("wide", "narrow")
 # Under these, a model that the variant does not apply to takes part unchanged.
-MODEL_VARIANTS = (*PAPER_VARIANTS, *RULE_VARIANTS, "anti")
+MODEL_VARIANTS = (*PAPER_VARIANTS, *RULE_VARIANTS, REVERSED)
 VARIANTS = (*MODEL_VARIANTS, "likelihood", "window", "shift", "without", "detector")
 NOISE_VARIANTS = tuple(RecordLikelihood().variants())
 RECORD_VARIANTS = (
@@ -73,7 +75,7 @@ def varied_cases(
 
 def _varied(candidate: Candidate, variant: str) -> Candidate | None:
     """The candidate under a variant, or None if that does not apply to it."""
-    if variant != "anti":
+    if variant != REVERSED:
         return candidate.if_possible(candidate.variants().get(variant, {}))
     if not (candidate.model.forced and candidate.model.series):
         return None
@@ -99,7 +101,7 @@ def _other_windows(events: Events) -> Iterator[tuple[str, Events]]:
     ]
     for window in dict.fromkeys(windows):
         inside = (events.age >= window[0]) & (events.age <= window[1])
-        if inside.any() and window != events.window and window[1] - window[0] >= 20:
+        if inside.any() and window != events.window and window[1] - window[0] >= SHORTEST_WINDOW:
             yield f"window {window[0]:g}-{window[1]:g}", events.amended(window)
 
 

@@ -10,6 +10,7 @@ from paleopace.analyses.posterior import Posterior
 from paleopace.analyses.rayleigh import Rayleigh
 from paleopace.analyses.sensitivity import Sensitivity
 from paleopace.analyses.tuned_calibration import TunedCalibration
+from paleopace.analyses.variants import REVERSED
 from paleopace.core.display import Section
 from paleopace.core.spelling import command
 from paleopace.inference.ranking import DECISIVE
@@ -48,16 +49,30 @@ def sensitivity_says(variants: pd.DataFrame, leads: bool | None) -> list[str]:
     rows = variants.dropna(subset="log10_ratio")
     if leads is None or len(rows) < 2:
         return []
+    others = rows[1:]
+    is_control = (others["variant"] == REVERSED) & leads  # a real pacing should fail under it
+    return [
+        *_agreement(others[~is_control], leads),
+        *map(_control, others["verdict_changes"][is_control]),
+    ]
+
+
+def _agreement(rows: pd.DataFrame, leads: bool) -> list[str]:
     against = rows["variant"][rows["verdict_changes"]]
+    if rows.empty:
+        return []
     if against.empty:
-        return [
-            f"The sensitivity analysis agrees in all {len(rows) - 1} variants that give a verdict."
-        ]
+        return [f"The sensitivity analysis agrees in all {len(rows)} variants that give a verdict."]
     change = "falls below 10" if leads else "reaches 10"
     return [
-        f"The sensitivity analysis disagrees in {len(against)} of the {len(rows) - 1} variants that give a"
+        f"The sensitivity analysis disagrees in {len(against)} of the {len(rows)} variants that give a"
         f" verdict. The forced models' lead {change} under: {', '.join(against)}."
     ]
+
+
+def _control(lead_is_lost: bool) -> str:
+    fate = "falls below 10, as a real pacing's should" if lead_is_lost else "stays at 10 or more"
+    return f"As a control, the forcing's sign was reversed ({REVERSED}). The lead then {fate}."
 
 
 def calibration_says(
@@ -136,7 +151,7 @@ def _posterior(posterior: Posterior | None) -> Blocks:
 
 def sensitivity_blocks(result: Sensitivity, variants: pd.DataFrame, whole: Comparison) -> Blocks:
     section, varied = result.section_for(variants), len(result.study.cases[0].candidates)
-    scope = f"All {varied} models were varied."
+    scope = "Every model was varied."
     if varied < len(whole.table):
         scope = (
             f"Only {varied} models were varied: the best ones, with the best unforced one."
