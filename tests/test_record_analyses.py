@@ -46,6 +46,16 @@ def test_the_ages_recover_a_known_error_and_come_with_their_warrant(tuning):
     assert "tuning to this model is warranted" in " ".join(str(tuning).split())
 
 
+def test_plain_draws_leave_the_rival_as_compare_has_it_and_get_advice_that_helps():
+    options = QUICK | {"window": (0, 100), "samples": 100, "precision": 0.3}
+    options["priors"] = FIXED | {"period": 100, "fall": 0.2, "scatter": 0.1}
+    compared = pp.compare(LR04, **options)
+    result = pp.posterior(LR04, options.pop("models"), **options)
+    assert result.rivals.draws[0] > 100
+    assert result.rivals.log10_bf[0] == compared.rivals.log10_bf[0]
+    assert "max_draws=, and leave out any samples=" in " ".join(str(result).split())
+
+
 def test_saved_ages_replace_the_records_and_cannot_pass_as_untuned(tuning, misdated, tmp_path):
     path = tmp_path / "ages.csv"
     tuning.save_ages(path)
@@ -185,7 +195,7 @@ def test_simulated_records_tell_their_true_model():
 
 
 def test_a_report_on_a_tuned_record(tmp_path, monkeypatch):
-    monkeypatch.setattr("paleopace.reporting.record_report.RECORD_VARIANTS", ("bin",))
+    monkeypatch.setattr("paleopace.reporting.events_report.RECORD_VARIANTS", ("bin",))
     result = pp.report(LR04, tmp_path / "r.html", n=1, **QUICK)
     page = (tmp_path / "r.html").read_text("utf-8")
     assert page.count("<img") == 5

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from paleopace.core.arrays import Floats, Integers
-from paleopace.inference.estimate import Estimate, WeightedDraws
+from paleopace.inference.estimate import UNDERFLOW, Estimate, WeightedDraws
 from paleopace.inference.problem import Problem
 from paleopace.inference.samplers import chains
 from paleopace.parameters.owner import Draws
@@ -23,8 +23,18 @@ def resample(weight: Floats, count: int, rng: np.random.Generator) -> Integers:
 
 
 def weighted_posterior(problem: Problem, result: Estimate) -> WeightedDraws | None:
-    """The estimate's draws, or one empty point if the likelihood sums over all that is free."""
+    """The estimate's draws, or None if the model never triggers or no run comes near the data.
+
+    If the likelihood sums over all that is free, they are one empty point.
+    """
+    if result.failure == UNDERFLOW or result.predicted == 0:
+        return None
     return result.posterior if problem.dimensions else WeightedDraws(np.empty((0, 1)), np.ones(1))
+
+
+def equal_points(posterior: WeightedDraws, count: int, rng: np.random.Generator) -> Floats:
+    """So many points of the unit cube, in columns, that have equal posterior weight."""
+    return posterior.unit[:, resample(posterior.weight, count, rng)]
 
 
 def complete_draws(problem: Problem, unit: Floats, rng: np.random.Generator) -> tuple[Draws, Draws]:

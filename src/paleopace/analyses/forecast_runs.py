@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleopace.analyses.fit import complete_draws, resample, with_runs_drawn
+from paleopace.analyses.fit import complete_draws, equal_points, resample, with_runs_drawn
 from paleopace.analyses.forecast_input import HORIZON_KYR
 from paleopace.core.arrays import Floats
 from paleopace.core.errors import InputError
@@ -75,8 +75,7 @@ def futures_of(
     rng: np.random.Generator,
 ) -> Futures:
     """So many draws from the posterior, each run on and read as its likelihood reads a run."""
-    unit = posterior.unit[:, resample(posterior.weight, count, rng)]
-    of_model, of_likelihood = complete_draws(problem, unit, rng)
+    of_model, of_likelihood = complete_draws(problem, equal_points(posterior, count, rng), rng)
     if problem.form.output == "intervals":  # the likelihood has summed over the runs, so draw them
         log_ratio = problem.score(of_model, of_likelihood, rng).log_ratio
         problem, of_model, of_likelihood, _ = with_runs_drawn(

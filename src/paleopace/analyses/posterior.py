@@ -9,22 +9,19 @@ import numpy as np
 import pandas as pd
 
 from paleopace.analyses import posterior_figures as figures
-from paleopace.analyses.marginal import marginal_likelihood, marginal_parameters
 from paleopace.analyses.parameter_summary import loosely_constrained
 from paleopace.analyses.planning import EventSources, ScoringOptions, plan
 from paleopace.analyses.posterior_tables import posterior_tables
 from paleopace.analyses.record_input import wants_record
-from paleopace.analyses.record_posterior import check_has_ages, check_marginal
+from paleopace.analyses.record_posterior import check_has_ages
 from paleopace.analyses.result import Result, has_rows_of
 from paleopace.core.arrays import Floats
 from paleopace.core.display import Section
-from paleopace.core.errors import InputError
 from paleopace.core.files import FilePath
 from paleopace.core.keywords import public
-from paleopace.core.spelling import option
 from paleopace.inference import pacing
 from paleopace.inference.candidate import Candidate
-from paleopace.inference.study import Case, Study, evidences, with_rivals
+from paleopace.inference.study import Case, Study, with_rivals
 from paleopace.io.tuned_ages import write_tuned_ages
 from paleopace.models.base import Model
 from paleopace.models.catalogue import ModelSource
@@ -57,6 +54,8 @@ def posterior(
         Two parameters, such as "t0,tau", over which to map the marginal likelihood too.
     bins
         The number of cells along each side of that map.
+    threads
+        As for `compare`.
 
     Returns
     -------
@@ -139,27 +138,7 @@ class Posterior(Result):
         bins: int = 25,
     ) -> Self:
         """Run a planned study."""
-        case, settings = study.only_case("A posterior"), study.settings
-        if len(case.candidates) > 1:
-            raise InputError(f"A posterior is of one model, not {len(case.candidates)}. Name one.")
-        [candidate] = case.candidates
-        if not candidate.free:
-            raise InputError(f"{candidate.name} has no free parameter.")
-        over = None if marginal is None else marginal_parameters(candidate, marginal, bins)
-        if study.of_records:
-            check_marginal(candidate, over or ())
-        tables = posterior_tables(study, threads)
-        if case.rival:
-            tables["rivals"] = evidences([Case(case.events, (case.rival,))], settings, threads)
-        return cls(
-            study,
-            **tables,
-            marginal=marginal_likelihood(case, over, bins, settings, threads)
-            if over
-            else pd.DataFrame(),
-            marginal_over=over,
-            bins=bins,
-        )
+        return cls(study, **posterior_tables(study, marginal, bins, threads))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -171,7 +150,7 @@ class Posterior(Result):
         """The model's evidence and any rival's, then those of the cells of `marginal`."""
         if self.marginal.empty:
             return self._with_rival
-        cells = self.marginal.assign(model=self.model.name)
+        cells = self.labelled(self.marginal).assign(model=self.model.name)
         return pd.concat([self._with_rival, cells], join="inner")
 
     @cached_property
@@ -216,25 +195,16 @@ class Posterior(Result):
 
         For a record it returns three: the model's inputs, the record with its band, and the residuals.
         """
-        from paleopace.plots.runs import plot_fit
-
         events = self.study.cases[0].events
         if events.is_record:
             return figures.record_fit(self.model, events, self.fit, self._title(), ax)
         tables = (self.runs, self.density, self.events, self.skipped)
-        return plot_fit(*tables, events.window, events.gaps, self._title(), ax)
+        return figures.events_fit(events, tables, self._title(), ax)
 
     def plot_marginal(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the map of the marginal likelihood, and return its axes."""
-        from paleopace.plots.posterior import plot_marginal
-
-        if self.marginal_over is None:
-            raise InputError(
-                f"Choose the map's two parameters first, as with {option('marginal', 't0,tau')}."
-            )
-        labels = figures.axis_labels(self._candidate, self.marginal_over)
-        return plot_marginal(
-            self.marginal, labels, self._title(), ax, self.study.cases[0].events.baseline
+        return figures.marginal_map(
+            self.study, self.marginal, self.marginal_over, self._title(), ax
         )
 
     def sections(self) -> list[Section]:
@@ -245,7 +215,7 @@ class Posterior(Result):
             loose = loosely_constrained(self._candidate, self.parameters)
             notes.append(words.transition_sentence(self.parameters, transition, loose, data))
         if self.marginal_over:
-            notes += words.marginal_sentences(self.marginal, self.marginal_over)
+            notes += words.marginal_sentences(self.labelled(self.marginal), self.marginal_over)
         sections = [words.parameter_section(self.study, self.evidence, self.parameters, notes)]
         if not data.is_record:
             return [*sections, words.fit_section(data, self.events, self.skipped, self.evidence)]

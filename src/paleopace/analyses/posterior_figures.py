@@ -1,6 +1,6 @@
 """From a posterior's tables to its figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,12 @@ import pandas as pd
 
 from paleopace.analyses.record_posterior import standardised_inputs
 from paleopace.core.arrays import Floats
+from paleopace.core.errors import InputError
+from paleopace.core.spelling import option
 from paleopace.data.binned import BinnedRecord
+from paleopace.data.events import Events
 from paleopace.inference.candidate import Candidate
+from paleopace.inference.study import Study
 from paleopace.models.base import Model
 from paleopace.parameters.priors import Prior
 
@@ -41,6 +45,27 @@ def record_fit(model: Model, record: BinnedRecord, fit: pd.DataFrame, title: str
         title=title,
         ax=ax,
     )
+
+
+def events_fit(events: Events, tables: Sequence[pd.DataFrame], title: str, ax: Any) -> Any:
+    from paleopace.plots.runs import plot_fit
+
+    runs, density, fit, skipped = tables
+    return plot_fit(runs, density, fit, skipped, events.window, events.gaps, title, ax)
+
+
+def marginal_map(
+    study: Study, cells: pd.DataFrame, over: Sequence[str] | None, title: str, ax: Any
+) -> Any:
+    from paleopace.plots.posterior import plot_marginal
+
+    if over is None:
+        raise InputError(
+            f"Choose the map's two parameters first, as with {option('marginal', 't0,tau')}."
+        )
+    [case] = study.cases
+    labels = axis_labels(case.candidates[0], over)
+    return plot_marginal(cells, labels, title, ax, case.events.baseline)
 
 
 def axis_labels(candidate: Candidate, names: Iterable[str]) -> dict[str, str]:

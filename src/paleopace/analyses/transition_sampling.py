@@ -1,19 +1,18 @@
 """Sampling the three kinds of change."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from paleopace.analyses.fit import resample
+from paleopace.analyses.fit import equal_points, weighted_posterior
 from paleopace.analyses.parameter_summary import derived, prior_draws
 from paleopace.analyses.posterior_tables import EQUAL_DRAWS, KEPT_DRAWS
 from paleopace.core.arrays import Floats
 from paleopace.core.errors import InputError
 from paleopace.core.parallel import run_tasks
-from paleopace.inference.estimate import UNDERFLOW, Estimate
+from paleopace.inference.candidate import Candidate
 from paleopace.inference.evidence import estimate
-from paleopace.inference.problem import Problem
-from paleopace.inference.settings import Settings
 from paleopace.inference.study import Study, evidence_row, problem_of
 
 
@@ -27,34 +26,22 @@ class Sampled(NamedTuple):
 
 def sample_kinds(study: Study, threads: int | None) -> list[Sampled]:
     """One for each of the study's candidates."""
-    case, settings = study.cases[0], study.settings
-    problems = [problem_of(each, case.events, settings) for each in case.candidates]
-    results = run_tasks(lambda problem: _estimate_with_draws(problem, settings), problems, threads)
-    return [
-        Sampled(
-            evidence_row(case, problem.candidate, result),
-            _equal_draws(problem, result, settings.seed),
-            prior_draws(problem.candidate.model),
-        )
-        for problem, result in zip(problems, results, strict=True)
-    ]
+    return run_tasks(partial(_sample, study), study.cases[0].candidates, threads)
 
 
-def _estimate_with_draws(problem: Problem, settings: Settings) -> Estimate:
-    if not problem.candidate.model.free:
-        raise InputError(f"{problem.name} has no free parameter.")
+def _sample(study: Study, candidate: Candidate) -> Sampled:
+    case, settings, model = study.cases[0], study.settings, candidate.model
+    if not model.free:
+        raise InputError(f"{model.name} has no free parameter.")
+    problem = problem_of(candidate, case.events, settings)
     result = estimate(problem, settings, KEPT_DRAWS)
-    if result.posterior is None or result.failure == UNDERFLOW or result.predicted == 0:
+    posterior = weighted_posterior(problem, result)
+    if posterior is None:
         raise InputError(
-            f"With these priors, no run of {problem.name} comes near {problem.data.name}, so the"
-            " kinds of change cannot be ranked."
+            f"With these priors, no run of {model.name} comes near {case.events.name}, so the kinds"
+            " of change cannot be ranked."
         )
-    return result
-
-
-def _equal_draws(problem: Problem, result: Estimate, seed: int) -> dict[str, Floats]:
-    assert result.posterior is not None
-    unit, weight = result.posterior
-    chosen = resample(weight, EQUAL_DRAWS, np.random.default_rng(seed))
-    values = problem.draws(unit[:, chosen])[0]
-    return values | derived(problem.candidate.model, values)
+    unit = equal_points(posterior, EQUAL_DRAWS, np.random.default_rng(settings.seed))
+    values, _ = problem.draws(unit)
+    evidence = evidence_row(case, candidate, result)
+    return Sampled(evidence, values | derived(model, values), prior_draws(model))

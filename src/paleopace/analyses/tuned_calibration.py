@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from paleopace.analyses.fit import resample
+from paleopace.analyses.fit import equal_points
 from paleopace.analyses.planning import check_repeats
 from paleopace.analyses.result import Result, has_rows_of
 from paleopace.analyses.simulated_records import TUNING_SHIFT, tuned_unforced_record, tuning_target
@@ -199,8 +199,7 @@ def _posterior_points(
     fine = replace(settings, samples=None)
     [result] = run_tasks(lambda _: estimate(problem, fine, _UNFORCED_DRAWS), [0], threads)
     assert result.posterior is not None
-    unit, weight = result.posterior
-    return unit[:, resample(weight, n, np.random.default_rng(settings.seed))]
+    return equal_points(result.posterior, n, np.random.default_rng(settings.seed))
 
 
 def _score_null(

@@ -159,7 +159,8 @@ def convergence_notes(cells: pd.DataFrame) -> list[str]:
             which = ", ".join(failed["model"])
         remedy = f"{option('max_draws')} or {option('samples')}"
         if "likelihood" in failed and (failed["likelihood"] == RECORD_LIKELIHOOD).all():
-            remedy = option("max_draws")  # plain draws miss a record's narrow posterior
+            # Plain draws miss a record's narrow posterior, and no budget adds to them.
+            remedy = f"{option('max_draws')}, and leave out any {option('samples')}"
         notes.append(
             f"This is provisional: {which} did not converge (marked ?), and may be further off than"
             f" the error says. Allow more draws with {remedy}."
