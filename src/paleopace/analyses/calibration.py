@@ -69,6 +69,8 @@ def calibrate(
     component
         "obliquity", "precession" or "eccentricity": replace only this, and keep the others. This
         uses the wrong epoch for a tuned record too, and is then circular.
+    threads
+        As for `compare`.
     executor
         A `concurrent.futures` executor to use in place of threads. The digits are the same.
 

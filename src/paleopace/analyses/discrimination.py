@@ -57,6 +57,8 @@ def discriminate(
         One set of events, as for `compare`, whose other keywords work too.
     n
         The number of sets from each model; 50 by default, or 10 records.
+    threads
+        As for `compare`.
     executor
         A `concurrent.futures` executor to use in place of threads. The digits are the same.
 
@@ -102,9 +104,9 @@ def _study_like(events: EventSources | None, options: dict[str, Any], threads: i
         return study.on(case)
     case = case.with_candidates(each for each in case.candidates if each.model.family)
     if not options.get("thresholds"):
-        best = (
-            0 if events is None else evidences([case], study.settings, threads)["log10_bf"].argmax()
-        )
+        best = 0
+        if events is not None:
+            best = evidences([case], study.settings, threads)["log10_bf"].argmax()
         family = case.models[best].family
         case = case.with_candidates(each for each in case.candidates if each.model.family == family)
     return study.on(case)

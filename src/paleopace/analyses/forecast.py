@@ -53,6 +53,8 @@ def forecast(
     from_age
         Start from this age in ka, not from the present. Only the data at or before it are fitted,
         and the forecast is scored against the rest of the window.
+    threads
+        As for `compare`.
 
     Returns
     -------

@@ -81,6 +81,7 @@ class Result(Readable):
         """Run the analysis again with the same events, models, likelihood, settings and seed.
 
         It gives a `RepeatWarning` if the new values disagree with these beyond their errors.
+        `threads` is as for `compare`.
         """
         again = self._run_again(threads)
         disagreement = self.disagreement(again)

@@ -61,6 +61,8 @@ def sensitivity(
         likelihood, window, shift, without and detector. By default all that apply. For a whole
         record: those of the models' priors, anti, scalelarge, linelarge, notrend, memorysmall,
         noiselarge, bin, sigma, correlation and window.
+    reference, threads
+        As for `compare`.
     detect
         True to find the events in a `Record`, or in a name that is also that of a list, as LR04 is.
     value, direction, rule, smooth, short_cycles, max_gap, depth, dated_depths, stray_ages

@@ -47,6 +47,8 @@ def transition(
         record.
     forcing
         A name or a `Forcing`. By default the sawtooth has PT, and Leloup2022 its own, CMF.
+    threads
+        As for `compare`.
 
     Returns
     -------
