@@ -14,10 +14,10 @@ from paleopace.inference.candidate import Candidate
 from paleopace.inference.problem import Problem
 from paleopace.models.catalogue import Catalogue
 from paleopace.models.grid import Grid
+from paleopace.models.published.imbrie import Imbrie1980
 from paleopace.parameters.owner import Draws
 
 MOST_ATTEMPTS = 100  # prior draws in search of one whose volume is finite
-TUNING_TARGET, TARGET_VALUES = "Imbrie1980", {"v0": 0, "Tm": 17, "b": 0.6}  # as published
 TUNING_SHIFT = 7.0  # kyr, rms
 TIE_SPACING = 2  # kyr. From one tie to the next, the shift changes by at most 1 kyr
 SHIFTS = np.arange(-25, 26)  # kyr
@@ -66,8 +66,8 @@ def tuned_unforced_record(
 
 def tuning_target(window: Span, solution: str) -> Floats:
     """The ice model's standardised volume at the window's ties."""
-    model, grid = Catalogue(solution).model(TUNING_TARGET), Grid.over(window)
-    values = model.with_priors(**TARGET_VALUES).from_unit({}, 1)
+    model, grid = Catalogue(solution).model(Imbrie1980), Grid.over(window)
+    values = model.with_priors(**Imbrie1980.published_values).from_unit({}, 1)
     volume = model.runner(grid, ["volume"])(Draws(values, 1), None).volume
     assert volume is not None
     target = np.interp(_ties(window), grid.age[::-1], volume[::-1, 0])

@@ -6,7 +6,7 @@ import pandas as pd
 from paleopace.core.arrays import Floats
 from paleopace.likelihoods.density import Predictions, sum_of_gaussians
 
-TINY = 1e-300
+TINY, NEARLY_ZERO = 1e-300, 1e-30  # for a logarithm, and for a divisor
 SMOOTHING_KYR = 5.0  # skipped terminations this close, in different draws, count as the same one
 LEAST_PROBABILITY = 0.1
 
@@ -17,15 +17,25 @@ def pairing_tables(
     """Each event's probability of being paired, and the table of skipped terminations."""
     paired, skipped = np.zeros(len(predictions.events)), np.empty(predictions.centres.shape)
     for rows, part in predictions.parts():
-        lost, recorded = missed[rows, None] * part.observed, 1 - missed[rows, None]
-        unpaired = np.maximum(1 - recorded * part.observed, 1e-30)
-        gain = recorded / unpaired / np.maximum(rate[rows, None], 1e-30)
-        log_weight = np.log(np.maximum(part.overlaps()[:, :, ::-1] * gain[:, :, None], TINY))
-        chance = pair_probabilities(log_weight)
+        chance = pair_chances(part, missed[rows], rate[rows])
+        lost = missed[rows, None] * part.observed
         paired += chance.sum(axis=(0, 1))[::-1]
         # An unpaired trigger was missed, unless its termination fell outside the observed window.
-        skipped[rows] = (1 - chance.sum(axis=2)).clip(0) * lost / unpaired
+        skipped[rows] = (1 - chance.sum(axis=2)).clip(0) * lost / unlisted(part, missed[rows])
     return (paired / len(missed)).clip(0, 1), _skipped_table(predictions, skipped / len(missed))
+
+
+def unlisted(predictions: Predictions, missed: Floats) -> Floats:
+    """For each draw and trigger: its chance of having no event, before the list is seen."""
+    return np.maximum(1 - (1 - missed[:, None]) * predictions.observed, NEARLY_ZERO)
+
+
+def pair_chances(predictions: Predictions, missed: Floats, rate: Floats) -> Floats:
+    """For each draw, trigger and event, oldest first: the probability that they are a pair."""
+    recorded, spurious = 1 - missed[:, None], np.maximum(rate[:, None], NEARLY_ZERO)
+    gain = recorded / unlisted(predictions, missed) / spurious
+    weight = predictions.overlaps()[:, :, ::-1] * gain[:, :, None]
+    return pair_probabilities(np.log(np.maximum(weight, TINY)))
 
 
 def pair_probabilities(log_weight: Floats) -> Floats:

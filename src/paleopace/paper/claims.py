@@ -107,10 +107,8 @@ def grid_claims(grid: Comparison) -> Iterator[Claim]:
     yield judged("Eccentricity adds nothing", measure, gains, converged, needless=True)
 
     for forcing in ("Inclination", "GPI"):
-        claim, measure = (
-            f"{forcing} is below the uniform model",
-            f"Uniform over {forcing}, in its best cell of each window",
-        )
+        claim = f"{forcing} is below the uniform model"
+        measure = f"Uniform over {forcing}, in its best cell of each window"
         rows = cells[cells["model"].str.startswith(f"{forcing}/")]
         best = rows.loc[rows.groupby(["young_ka", "old_ka"], sort=False)["log10_bf"].idxmax()]
         ratios = {

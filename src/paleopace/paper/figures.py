@@ -77,10 +77,8 @@ def _grid(run: Experiments) -> Drawn:
     panels = new_figure(PAGE, PAGE_HEIGHT).subplot_mosaic("AB;AD;CD", height_ratios=[10, 11, 21])
     cells, limit = run.grid.cells, colour_limit(run.grid.cells["log10_bf"])
     for letter, window in zip("ABCD", (LATE, EARLY, FROM_800, WHOLE), strict=True):
-        rows, ax = (
-            cells[(cells["young_ka"] == window.young) & (cells["old_ka"] == window.old)],
-            panels[letter],
-        )
+        rows = cells[(cells["young_ka"] == window.young) & (cells["old_ka"] == window.old)]
+        ax = panels[letter]
         title = f"({letter.lower()}) {window}; {scoring(run.grid.study)}"
         shown = rows.assign(row=rows["model"], column=rows["events"])
         plot_heat_map(shown, title, None, ax, limit, with_colour_bar=False)

@@ -24,7 +24,7 @@ class Parameter:
     whole
         Whether it takes only whole numbers.
     levels
-        If it must be discrete, by how many equally likely values a continuous prior is stood in for.
+        If above 0, it must be discrete, and so many equally likely values replace a continuous prior.
     group
         A name by which a user can change it together with others, such as "lag" for all lags.
     """

@@ -9,7 +9,8 @@ import pandas as pd
 from paleopace.analyses.orbital_series import orbit_for_figure
 from paleopace.analyses.planning import EventSources, StudyOptions, check_repeats, plan
 from paleopace.analyses.result import warn_if_unconverged
-from paleopace.analyses.variants import VARIANTS
+from paleopace.analyses.tuned_calibration import RECORD_SURROGATES
+from paleopace.analyses.variants import RECORD_VARIANTS, VARIANTS
 from paleopace.core.display import Readable, Section
 from paleopace.core.errors import InputError
 from paleopace.core.files import FilePath, replacing, writable_path
@@ -23,7 +24,6 @@ from paleopace.reporting.chapters import chapters, summary
 from paleopace.reporting.examination import Examination
 from paleopace.reporting.methods import methods
 from paleopace.reporting.page import Chapter, Picture, render
-from paleopace.reporting.record_report import examine_record
 from paleopace.reporting.tables import closing_tables
 
 SURROGATES = 200
@@ -71,8 +71,7 @@ def report(
     cases, major = {"All events": case}, None if study.of_records else case.events.major
     if major is not None and major.any() and not major.all():
         cases["Major events"] = _major_case(events, case, options, reference)
-    examine = examine_record if study.of_records else _examine_events
-    parts = [examine(study.on(each), name, solution, n, threads) for each in cases.values()]
+    parts = [_examine(study.on(each), name, solution, n, threads) for each in cases.values()]
 
     verdicts = [summary(part) for part in parts]
     contents = [Chapter("Summary", verdicts), *_detected(events, solution)]
@@ -128,12 +127,16 @@ def _major_case(
         return replace(whole, events=read_events(whole.events, only="major"))
 
 
-def _examine_events(
+def _examine(
     study: Study, reference: str | None, solution: str, n: int | None, threads: int | None
 ) -> Examination:
-    many = len(study.cases[0].events) > MOST_LEFT_OUT
-    variants = [name for name in VARIANTS if not (many and name == "without")]
-    n = SURROGATES if n is None else check_repeats(n)
+    if study.of_records:
+        variants, usual = list(RECORD_VARIANTS), RECORD_SURROGATES
+    else:
+        variants, usual = list(VARIANTS), SURROGATES
+        if len(study.cases[0].events) > MOST_LEFT_OUT:
+            variants.remove("without")
+    n = usual if n is None else check_repeats(n)
     return Examination.of(study, variants, reference, solution, n, threads)
 
 

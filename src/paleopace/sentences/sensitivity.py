@@ -61,11 +61,9 @@ def pacing_notes(summary: pd.DataFrame) -> list[str]:
     """Under which variants the forced models' lead crosses the factor of 10."""
     if pd.isna(summary["log10_ratio"].iloc[0]):
         names = ", ".join(summary["variant"][summary["unforced_close"]])
-        return (
-            [f"An unforced model is within a factor of 10 of the leader under: {names}."]
-            if names
-            else []
-        )
+        if not names:
+            return []
+        return [f"An unforced model is within a factor of 10 of the leader under: {names}."]
     leads = summary["log10_ratio"].iloc[0] >= DECISIVE
     flips = ", ".join(summary["variant"][summary["verdict_changes"]])
     if not flips:
