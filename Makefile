@@ -1,9 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-BENCHMARKS = accuracy "record_accuracy reference" "record_accuracy spread" league commands speed features \
+BENCHMARKS = accuracy "record_accuracy reference" "record_accuracy spread" commands speed features \
 	record_peers processes peers
-STUDIES = verdicts detection "record_accuracy coverage" "record_accuracy alarms --size 200 --old 400" transition \
+STUDIES = league verdicts detection "record_accuracy coverage" "record_accuracy alarms --size 200 --old 400" transition \
 	forecast_skill forecast_coverage
 
 .PHONY: compare test lint benchmarks studies

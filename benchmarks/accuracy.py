@@ -23,7 +23,7 @@ from paleopace.io.paper_sets import HYBRIDS, STACKS
 
 DATA = Path(__file__).parents[1] / "tests/data"
 LIKELIHOODS = ("paper", "paired")
-SEEDS, UNSEEN, SURROGATES, SETS = 100, 100, 60, 3
+SEEDS, UNSEEN, SURROGATES, SETS = 100, 100, 120, 3
 REPEATED = [
     ("HAML", "Precession/sigmoid", {}),
     ("HADD", "PT/linear", {}),
@@ -138,6 +138,20 @@ def rough_values():
     )
 
 
+def rough_variants():
+    """A sensitivity analysis with rough values for the models far behind, beside the same in full."""
+    rough, full = (
+        pp.sensitivity("HAML", variants="hlarge,shift", precision=each) for each in (0.02, 0.0199)
+    )
+    far = rough.cells["rough"]
+    print(f"sensitivity HAML, paired: {difference(rough.cells[far], full.cells[far])}")
+    same = (
+        rough.summary[["leader", "joins", "leaves"]] == full.summary[["leader", "joins", "leaves"]]
+    )
+    print(f"{(~same).any(axis=1).sum()} of {len(same)} variants have other leaders")
+    print(changes(rough.summary, full.summary, ["log10_ratio"]), flush=True)
+
+
 def changes(ours, other, columns):
     change = ours[columns] - other[columns]
     return change.agg(["mean", "std", "min", "max"]).round(3).to_string()
@@ -160,7 +174,7 @@ def left_out():
 if __name__ == "__main__":
     checks = {
         each.__name__: each
-        for each in (agreement, unseen, spread, large_job, rough_values, left_out)
+        for each in (agreement, unseen, spread, large_job, rough_values, rough_variants, left_out)
     }
     for name in sys.argv[1:] or checks:
         checks[name]()

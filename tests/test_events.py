@@ -24,7 +24,7 @@ def test_the_paper_sets():
 
 
 def test_the_misprints_put_cmf_ahead_of_pt():
-    table = pp.compare("ML-printed", models="PT/100kyr,CMF/100kyr").table
+    table = pp.compare("ML-printed", models="PT/100kyr,CMF/100kyr", likelihood="paper").table
     assert table.model[0] == "CMF/100kyr"
     assert 0.45 < table.log10_bf[0] - table.log10_bf[1] < 0.75
 

@@ -169,9 +169,7 @@ def test_the_proposal_reports_the_density_that_it_draws_from():
     rng = np.random.default_rng(0)
     unit = rng.random((3, 20_000))
     ridge = (unit[0] - unit[1] + 0.1) ** 2 / 0.0002 + (unit[2] - 0.3) ** 2 / 0.005
-    pilot = Reservoir(3, 2000)
-    pilot.add([pilot.offer(unit, -ridge, rng)])
-    trees = [Tree.grown(*pilot.thinned(500, rng), rng) for _ in range(4)]
+    trees = [Tree.grown(unit, -ridge, 500, rng) for _ in range(4)]
     assert all(tree.shear.any() for tree in trees)
     points, log_density = Forest(3, trees).draw(800_000, rng)
     assert np.median(log_density) > 2

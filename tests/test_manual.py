@@ -12,8 +12,8 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 @pytest.mark.parametrize("page", ["tutorial.md", "own-model.md", "analyses.md", "models.md"])
 def test_the_examples_run(page, cli, monkeypatch):
-    monkeypatch.setattr(trees, "LEAST_SEARCH", 100)  # no value is read
-    monkeypatch.setattr(trees, "MOST_SEARCH", 100)
+    monkeypatch.setattr(trees, "LONGEST_SEARCH", 100)  # no value is read
+    monkeypatch.setattr(trees, "DRAWS_PER_VARIANCE", 1)
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
     assert blocks
     namespace = {}

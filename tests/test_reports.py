@@ -55,8 +55,8 @@ def redone(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PALEOPACE_DATA", str(tmp_path_factory.mktemp("no_data")))
         # The long search is for cells far below those that the claims quote.
-        patch.setattr(trees, "LEAST_SEARCH", 100)
-        patch.setattr(trees, "MOST_SEARCH", 100)
+        patch.setattr(trees, "LONGEST_SEARCH", 100)
+        patch.setattr(trees, "DRAWS_PER_VARIANCE", 1)
         return pp.reproduce(folder)
 
 

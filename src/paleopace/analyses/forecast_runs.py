@@ -150,7 +150,7 @@ class RunOn:
 
     def _share_changed(self, fitted: Runs, runs: Runs) -> float:
         grid = self._problem.form.grid
-        scored = np.flatnonzero(grid.scored.holds(grid.age.round(9)))
+        scored = np.flatnonzero(grid.is_scored)
         if self.form.output == "triggers":
             before, after = grid.unpack(fitted.masks), self.form.grid.unpack(runs.masks)
             return (before[:, scored] != after[:, scored]).any(axis=1).mean()
@@ -187,7 +187,7 @@ def _event_futures(
     if runs.volume is None:
         return Futures(termination)
     grid, age = form.grid, ice_ages(events, from_age)
-    past = runs.volume[grid.scored.holds(grid.age.round(9))]
+    past = runs.volume[grid.is_scored]
     rows = nearest_steps(age[:, None] + offset_of(draws), grid.age, grid.step)
     deviation = past.std(axis=0)
     ice = np.take_along_axis(runs.volume, rows, axis=0) - past.mean(axis=0)

@@ -100,6 +100,7 @@ class Sensitivity(Result):
     ----------
     cells
         Every row, against the uniform model or red noise. A model has none where a variant does not apply.
+        Among more than 12 models, one that is far behind has `rough` values, with larger errors.
     variants
         Those that were asked for.
     reference, rivals

@@ -14,7 +14,7 @@ from paleopace.core.spelling import option
 from paleopace.data.events import Events
 from paleopace.inference.candidate import Candidate
 from paleopace.inference.ranking import DECISIVE
-from paleopace.inference.screening import Look, may_screen
+from paleopace.inference.screening import ROUGH_ERROR, Look, may_screen
 from paleopace.inference.study import Study, problem_of
 from paleopace.likelihoods.age_errors import dated_like
 from paleopace.likelihoods.base import Data
@@ -87,7 +87,8 @@ def score_one_set(study: Study, n: int | None, task: tuple[int, int, int]) -> li
         events = simulated_events(truth, case.events, step, rng)
     settings = replace(study.settings, seed=int(rng.integers(2**32)))
     screen = n is not None and may_screen(settings, n * len(case.candidates) ** 2)
-    looks = [Look(problem_of(each, events, settings), settings, screen) for each in case.candidates]
+    error = ROUGH_ERROR if screen else None
+    looks = [Look(problem_of(each, events, settings), settings, error) for each in case.candidates]
     _settle(looks)
     which: dict[str, Any] = dict(zip(WINDOW, events.window, strict=True))
     which |= {"true_model": truth.name, "set": number, "observed": len(events)}

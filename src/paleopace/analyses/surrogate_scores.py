@@ -1,9 +1,10 @@
 """The evidences of models whose forcing is replaced by a surrogate."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,32 @@ from paleopace.core.parallel import run_tasks
 from paleopace.core.spans import Span
 from paleopace.forcing import surrogates
 from paleopace.forcing.series import Series
-from paleopace.inference.screening import Look, may_screen
+from paleopace.inference.ranking import DECISIVE
+from paleopace.inference.screening import ROUGH_ERROR, Look, may_screen
 from paleopace.inference.settings import Settings
 from paleopace.inference.study import Case, problem_of
 from paleopace.models.base import Model
 
 SHIFTED, RANDOMISED = "shifted", "phase-randomised"
+FIRST_ERROR = 0.3  # of a surrogate's value, before it is known to matter
+FIRST_SURROGATES, UPPER_TAIL = 40, 0.85  # safely below the 95% point, which is reported
+
+
+class _Lines(NamedTuple):
+    """For each model: its real value, and where the upper tail of its null starts."""
+
+    real: list[float]
+    tails: list[float]
+
+    def doubt(self, look: Look, place: int) -> bool:
+        """Whether a closer value could change what a calibration reports."""
+        value, error, tail = look.result.log10_bf, look.result.error, self.tails[place]
+        real = (self.real[place], max(self.real))
+        if look.is_near(line for line in real if line > tail):
+            return True
+        # Where many surrogates lie on both sides of a line, their errors mostly cancel.
+        counts = value + 2 * error > tail or any(abs(value - x) < error for x in (*real, DECISIVE))
+        return counts and error > ROUGH_ERROR
 
 
 def replaced_series(model: Model, component: str | None) -> list[Series]:
@@ -46,19 +67,29 @@ def score_surrogates(
 ) -> pd.DataFrame:
     """One row for each surrogate and candidate.
 
-    In a large job, a value is refined only until it is clear of the `real` one of its model and the best.
+    In a large job, a value is refined only until it is clear of the `real` one of its model and the
+    best. The first surrogates show where each model's upper tail starts. Below it, less is needed.
     """
-    screen, costly = may_screen(settings, n * len(case.candidates)), case.events.is_record
-    work = partial(_score, case, settings, component, list(real["log10_bf"]) if screen else None)
-    cells = [(number, place) for number in range(n) for place in range(len(case.candidates))]
-    return pd.DataFrame(run_tasks(work, cells, threads, executor, least_batch=1 if costly else 64))
+
+    def rows(numbers: range, lines: _Lines | None) -> list[dict[str, Any]]:
+        cells = [(number, place) for number in numbers for place in range(len(case.candidates))]
+        work = partial(_score, case, settings, component, lines)
+        return run_tasks(work, cells, threads, executor, 1 if case.events.is_record else 64)
+
+    if case.events.is_record or not may_screen(settings, n * len(case.candidates)):
+        return pd.DataFrame(rows(range(n), None))
+    lines = _Lines(list(real["log10_bf"]), [-math.inf] * len(real))
+    first = rows(range(min(n, FIRST_SURROGATES)), lines)
+    tails = pd.DataFrame(first).groupby("model")["log10_bf"].quantile(UPPER_TAIL)
+    rest = rows(range(FIRST_SURROGATES, n), lines._replace(tails=list(tails[real["model"]])))
+    return pd.DataFrame(first + rest)
 
 
 def _score(
     case: Case,
     settings: Settings,
     component: str | None,
-    real: list[float] | None,
+    lines: _Lines | None,
     cell: tuple[int, int],
 ) -> dict[str, Any]:
     number, candidate, window = cell[0], case.candidates[cell[1]], case.events.window
@@ -78,7 +109,7 @@ def _score(
     wrong = replace(candidate, model=candidate.model.with_series_mapped(surrogate))
     problem, settings = problem_of(wrong, case.events, settings), replace(settings, seed=seed)
     row = {"surrogate": number, "shift_kyr": shift, "model": candidate.name}
-    look = Look(problem, settings, screen=real is not None)
-    while real and look.can_improve and look.is_near((real[cell[1]], max(real))):
+    look = Look(problem, settings, FIRST_ERROR if lines else None)
+    while lines and look.can_improve and lines.doubt(look, cell[1]):
         look.improve()
     return row | look.row

@@ -7,6 +7,9 @@ import numpy as np
 from paleopace.core.compiled import inlined
 
 LN_2 = math.log(2)
+# Taylor coefficients, highest first. Worked out in a loop, each would compile to a slow division.
+_OF_EXP = tuple(1 / math.factorial(order) for order in range(10, -1, -1))
+_OF_SINE = tuple(1 / math.factorial(order) for order in range(15, 0, -2))
 
 
 @inlined
@@ -15,9 +18,9 @@ def exp(x: float) -> float:
     limited = max(x, -700.0)
     whole = np.floor(limited * (1 / LN_2) + 0.5)
     y = limited - whole * LN_2
-    series = 1.0
-    for order in range(10, 0, -1):
-        series = 1 + series * (y * (1 / order))
+    series = 0.0
+    for coefficient in _OF_EXP:
+        series = coefficient + series * y
     power_of_two = np.int64((np.int64(whole) + 1023) << 52).view(np.float64)
     return series * power_of_two if x > -700 else 0.0
 
@@ -38,7 +41,7 @@ def log(x: float) -> float:
 @inlined
 def sine(x: float) -> float:
     """sin(x) to about 1e-11, for x within a quarter turn of 0."""
-    series = 1.0
-    for order in range(15, 1, -2):
-        series = 1 - series * (x * x * (1 / (order * (order - 1))))
+    series = 0.0
+    for coefficient in _OF_SINE:
+        series = coefficient - series * (x * x)
     return x * series

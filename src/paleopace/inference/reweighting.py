@@ -25,25 +25,23 @@ class Reweighter:
     """Holds a problem's usual `result`, and the runs of its posterior if they can serve other data."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self._target, self._rng = settings.target_error, np.random.default_rng(0)
-        keep = COSTLY_KEPT_DRAWS if problem.scorer.effort > COSTLY else KEPT_DRAWS
-        self.form, self.result = problem.form, estimate(problem, settings, keep)
-        self._source, room = self.result, OWN_SHARE * self._target
+        self._problem, self._settings, self.form = problem, settings, problem.form
+        self._keep = COSTLY_KEPT_DRAWS if problem.scorer.effort > COSTLY else KEPT_DRAWS
+        self._rng = np.random.default_rng(0)
+        self.result = estimate(problem, settings, self._keep)
         # Runs that were steered toward every event stand badly for those that need not meet one.
-        suits = problem.scorer.exact and not problem.form.guided and not settings.samples
-        self.usable = suits and self.result.converged
+        self.usable = problem.scorer.exact and not problem.form.guided and not settings.samples
+        self._start_from(self.result)
+
+    def sharpen(self) -> None:
+        """Leave room within the target error for that of the reweighting."""
+        room = OWN_SHARE * self._settings.target_error
         if self.usable and self.result.error > room:
-            self._source = estimate(problem, settings.no_looser_than(room), keep)
-        if not (self.usable and self._source.converged and self._source.posterior):
-            self.usable = False
-            return
-        unit, self._weight = self._source.posterior
-        of_model, self._draws = problem.draws(unit)
-        self._runs = problem.run(of_model, self._draws)
-        self._log_ratio = problem.scorer(self._runs, self._draws, self._rng).log_ratio
+            finer = self._settings.no_looser_than(room)
+            self._start_from(estimate(self._problem, finer, self._keep))
 
     def estimate(self, scorer: Scorer) -> Estimate | None:
-        """Under a scorer of other data. None if too few of the runs suit those data."""
+        """Under a scorer of other data. None if none of the runs suits those data."""
         log_ratio, predicted = scorer(self._runs, self._draws, self._rng)
         change = log_ratio - self._log_ratio
         if not np.isfinite(change.max()):
@@ -51,13 +49,19 @@ class Reweighter:
         weight = self._weight * np.exp(change - change.max())
         share = weight / weight.sum()
         spread = float(np.linalg.norm(share - self._weight)) / math.log(10)
-        error = math.hypot(self._source.error, spread)
-        if error > self._target:
-            return None
         return replace(
             self._source,
             log10_bf=self._source.log10_bf + (change.max() + math.log(weight.sum())) / math.log(10),
-            error=error,
+            error=math.hypot(self._source.error, spread),
             predicted=float(share @ predicted),
             posterior=None,
         )
+
+    def _start_from(self, source: Estimate) -> None:
+        if not (self.usable and source.converged and source.posterior):
+            self.usable = False
+            return
+        self._source, (unit, self._weight) = source, source.posterior
+        of_model, self._draws = self._problem.draws(unit)
+        self._runs = self._problem.run(of_model, self._draws)
+        self._log_ratio = self._problem.scorer(self._runs, self._draws, self._rng).log_ratio

@@ -8,14 +8,12 @@ from typing import Any
 from paleopace.inference.estimate import Estimate
 from paleopace.inference.evidence import estimate, sampler_for
 from paleopace.inference.problem import Problem
-from paleopace.inference.samplers.trees import Search, adaptive_importance
-from paleopace.inference.settings import Settings
+from paleopace.inference.samplers.trees import TreeSearch, adaptive_importance
+from paleopace.inference.settings import LOOSEST_PRECISION, Settings
 
 FEW_EVIDENCES = 40  # so few are all computed in full
-ROUGH_ERROR = 0.1  # the largest that a pilot may state, and still be used
-# A pilot has not searched for narrow peaks, so its error is taken to be larger than it states.
-UNDERSTATED, UNSEEN_PEAKS = 2, 0.02
-SAFE_ERRORS = 3
+ROUGH_ERROR = 0.1
+SAFE_ERRORS = 4
 
 
 def may_screen(settings: Settings, evidences: int) -> bool:
@@ -25,17 +23,21 @@ def may_screen(settings: Settings, evidences: int) -> bool:
 
 
 class Look:
-    """An evidence from the trees' pilots alone, which can be made closer on demand.
+    """An evidence to within about `error`, which can be made closer on demand.
 
-    Without `screen`, or if the problem needs the other sampler, it is computed in full at once.
+    Without an `error`, or if the problem needs the other sampler, it is computed in full at once.
     """
 
-    def __init__(self, problem: Problem, settings: Settings, screen: bool = True) -> None:
+    result: Estimate
+
+    def __init__(
+        self, problem: Problem, settings: Settings, error: float | None = ROUGH_ERROR
+    ) -> None:
         self._problem, self._settings = problem, settings
-        self.rough = screen and sampler_for(problem, settings) is adaptive_importance
-        if self.rough:
-            self._search = Search(problem, settings, 0)
-            self._pilot(ROUGH_ERROR)
+        self.rough = bool(error) and sampler_for(problem, settings) is adaptive_importance
+        if error and self.rough:
+            self._search = TreeSearch(problem, settings, 0)
+            self._refine(error)
         else:
             self.result = estimate(problem, settings)
 
@@ -46,10 +48,10 @@ class Look:
 
     @property
     def can_improve(self) -> bool:
-        return self.rough and self.result.converged and self._stated > self._settings.target_error
+        return self.rough and self.result.converged and self._reached > self._settings.target_error
 
     def improve(self) -> None:
-        self._pilot(max(self._stated / 1.5, self._settings.target_error))
+        self._refine(max(self._reached / 1.5, self._settings.target_error))
 
     @property
     def row(self) -> dict[str, Any]:
@@ -61,10 +63,13 @@ class Look:
             "rough": self.rough,
         }
 
-    def _pilot(self, error: float) -> None:
-        def sampler(*_: object) -> Estimate:
-            return self._search.pilots_until(error)
-
-        result = estimate(self._problem, self._settings, sampler=sampler)
-        self._stated = min(result.error, error)  # no pilot lowers an error that all draws share
-        self.result = replace(result, error=math.hypot(UNDERSTATED * result.error, UNSEEN_PEAKS))
+    def _refine(self, error: float) -> None:
+        problem, settings = self._problem, self._settings
+        if problem.smooth:  # its first pilots are far too low, with no sign of that
+            error = min(error, LOOSEST_PRECISION)
+            self.result = estimate(problem, replace(settings, precision=error))
+        else:
+            self.result = estimate(
+                problem, settings, sampler=lambda *_: self._search.pilots_until(error)
+            )
+        self._reached = min(self.result.error, error)  # no draws lower an error that they all share

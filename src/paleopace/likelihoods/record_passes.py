@@ -69,7 +69,7 @@ class Passes(Bins):
         super().__init__(record)
         self._record, self._bins = record, (self.y, self.u, self.kind)
         self._cyclic, grid = form.output == "cycle", form.grid
-        scored = np.flatnonzero(grid.scored.holds(grid.age.round(9)))
+        scored = np.flatnonzero(grid.is_scored)
         self._scored = slice(scored[0], scored[-1] + 1)
         self._ages = age_chain(record, grid.age[self._scored], grid.step, self.gaps)
         # With exact ages, or an infinite correlation length, each path stays in one state.

@@ -68,6 +68,11 @@ class Grid:
         return np.arange(oldest, youngest - 1, -1, dtype=np.float64) * self.step
 
     @property
+    def is_scored(self) -> Booleans:
+        """For each step, whether it lies in the scored span."""
+        return self.scored.holds(self.age.round(9))
+
+    @property
     def words(self) -> int:
         return math.ceil(len(self.age) / WORD)
 
@@ -93,4 +98,4 @@ class Grid:
         """Masks without the triggers that lie outside the scored span."""
         if self.run == self.scored:
             return np.ascontiguousarray(masks)
-        return masks & self.pack(self.scored.holds(self.age.round(9))[None])
+        return masks & self.pack(self.is_scored[None])

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from paleopace.core.arrays import Floats
+from paleopace.core.arrays import Floats, Integers
 from paleopace.core.errors import InputError
 from paleopace.forcing.series import Forcing, Series
 from paleopace.models.grid import Grid
@@ -177,6 +177,7 @@ class Mixture:
             for series, lag in zip(source.forcing.components, source.lags, strict=True)
         ]
         self._shares = source.shares
+        self._free_lags = [lag for lag in source.lags if not priors[lag].fixed]
         self.rows = [row for term in self._terms for row in term.rows]
 
     def weights(self, draws: Draws, amplitude: Floats | None = None) -> Iterator[Floats]:
@@ -185,6 +186,11 @@ class Mixture:
         shares.append(np.maximum(1 - sum(shares), 0))
         for term, share in zip(self._terms, shares, strict=False):  # Periodic has no term
             yield from term.weights(amplitude * np.sqrt(share), draws)
+
+    def order_by_lags(self, draws: Draws) -> Integers | None:
+        """An order in which neighbouring draws weigh the same rows. None if no lag is free."""
+        lags = [draws[lag].astype(np.int8) for lag in self._free_lags]
+        return np.lexsort(lags) if lags else None
 
 
 class _Term:

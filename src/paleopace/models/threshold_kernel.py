@@ -52,12 +52,19 @@ def _run(
     own = aligned(np.zeros((len(coefficients) + 2) * LANES, np.float32))
     scratch = own[len(coefficients) * LANES :]
     restart, almost_zero = repeat(after_trigger), repeat(np.float32(-1e-3))
-    draws, terms = masks.shape[1], series.shape[1]
+    draws, used = masks.shape[1], np.empty(series.shape[1], np.uint64)
     zero, one = repeat(np.float32(0)), repeat(np.float32(1))
 
     for first in range(0, draws, LANES):
-        for row in range(len(coefficients)):
+        for row in range(WEIGHTS):
             store(own, row * LANES, load(coefficients, row * draws + first))
+        terms = 0  # columns of `series` on which any of these draws has a weight
+        for k in range(series.shape[1]):
+            store(own, (WEIGHTS + terms) * LANES, load(coefficients, (WEIGHTS + k) * draws + first))
+            used[terms], weighted = k, False
+            for lane in range(LANES):
+                weighted |= own[(WEIGHTS + terms) * LANES + lane] != 0
+            terms += weighted
         volume = load(own, START * LANES)
         if sigmoid:
             for lane in range(LANES):
@@ -81,7 +88,7 @@ def _run(
                     share = where(share > one, one, where(share > zero, share, zero))
                     limit = limit + load(own, RISE * LANES) * share
                 for k in range(terms):
-                    forcing = series[np.uint64(word * WORD + bit), k]
+                    forcing = series[np.uint64(word * WORD + bit), used[k]]
                     limit = limit - load(own, (WEIGHTS + k) * LANES) * forcing
                 triggered = volume > where(limit > almost_zero, limit, almost_zero)
                 volume = where(triggered, restart, volume + 1)

@@ -124,7 +124,11 @@ class _Runner:
 
     def __call__(self, draws: Draws, guide: Guide | None) -> Runs:
         start = self._threshold.starting_volume(draws, self._grid.age)
-        masks = self._triggers(draws, start)
+        order = self._mixture.order_by_lags(draws)
+        if order is None:
+            masks = self._triggers(draws, start)
+        else:  # draws that share their lags run several times faster side by side
+            masks = self._triggers(draws.take(order), start[order]).take(order.argsort(), axis=1)
         return Runs(
             masks,
             self._volume(masks, start) if "volume" in self._outputs else None,

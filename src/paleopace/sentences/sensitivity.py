@@ -48,6 +48,11 @@ def sensitivity_section(
             "Another bin, window or prior of the noise changes the baseline too, so compare the"
             " models' order and the lead between variants, not their Bayes factors."
         )
+    if "rough" in cells and cells["rough"].any():
+        notes.append(
+            "Models that are far behind have rough values under the variants, with errors of up to"
+            f" {cells['error'][cells['rough']].max():.2f}. They cannot change this summary."
+        )
     if unused:
         notes.append(f"These apply to no model with these priors: {', '.join(unused)}.")
     silent = cells["model"][never_triggers(cells)].unique()

@@ -38,7 +38,7 @@ class Effort(NamedTuple):
     states: int
 
 
-class Search(NamedTuple):
+class Findings(NamedTuple):
     """What a search found, its cost, and whether it reached the posterior within its budget.
 
     `gain` is what the boxes added to its own log10 evidence.
@@ -57,7 +57,7 @@ class _Pass(NamedTuple):
     finished: bool
 
 
-def search(problem: Problem, effort: Effort, budget: int, rng: np.random.Generator) -> Search:
+def search(problem: Problem, effort: Effort, budget: int, rng: np.random.Generator) -> Findings:
     whole = np.zeros((problem.dimensions, 1)), np.ones((problem.dimensions, 1))
     first = best = _anneal(problem, whole, effort, budget, rng)
     draws, finished = first.draws, first.finished
@@ -70,9 +70,9 @@ def search(problem: Problem, effort: Effort, budget: int, rng: np.random.Generat
             best = closer
         if not finished or gain < WORTHWHILE or draws == budget:
             break
-    found = np.hstack([_some(each.particles, FITTED_POINTS // 2, rng) for each in (first, best)])
+    found = np.hstack([each.particles.some(FITTED_POINTS // 2, rng).unit for each in (first, best)])
     gain = best.log10_evidence - first.log10_evidence if first.finished else 0.0
-    return Search(Mixture.fit(found, COMPONENTS, rng), gain, draws, finished)
+    return Findings(Mixture.fit(found, COMPONENTS, rng), gain, draws, finished)
 
 
 def moved(
@@ -82,7 +82,7 @@ def moved(
     log_ratio = partial(_log_ratio, problem, rng)
     start = Particles(unit, evaluate(problem, unit, rng))
     states = walk(log_ratio, start, donors, Walk(1, moves - 1, STEP_LENGTHS), rng)
-    return _some(states, FITTED_POINTS, rng)
+    return states.some(FITTED_POINTS, rng).unit
 
 
 def evaluate(problem: Problem, unit: Floats, rng: np.random.Generator) -> Floats:
@@ -154,7 +154,3 @@ def _box_about(unit: Floats) -> tuple[Floats, Floats]:
     margin = np.maximum((high - low) / 2, LEAST_MARGIN)
     corner = np.maximum(low - margin, 0)
     return corner, np.minimum(high + margin, 1) - corner
-
-
-def _some(particles: Particles, count: int, rng: np.random.Generator) -> Floats:
-    return particles.unit[:, rng.permutation(len(particles.log_ratio))[:count]]

@@ -13,7 +13,6 @@ from paleopace.core.arrays import Floats
 from paleopace.inference.samplers.chains import resample
 from paleopace.inference.samplers.forest import Forest, draw_jointly
 from paleopace.inference.samplers.mixture import POINTS_PER_AXIS, Mixture
-from paleopace.inference.samplers.weights import Reservoir
 
 MIXTURE_SHARE = 0.7
 COMPONENTS, FITTED_POINTS = 4, 1024
@@ -26,16 +25,17 @@ class Blend:
         self,
         forests: Sequence[Forest],
         groups: Sequence[range],
-        sample: Reservoir,
+        points: Floats,
+        log_weight: Floats,
         rng: np.random.Generator,
     ) -> None:
         self._forests = forests
         self._grown = [(x, group) for x, group in zip(forests, groups, strict=True) if x.trees]
         self._axes = np.concatenate([group for _, group in self._grown])
         # Cutting the heaviest weights to one level leaves enough points to show a shape.
-        heaviest = np.sort(sample.log_weight)[-POINTS_PER_AXIS * len(self._axes) :]
-        chosen = resample(np.minimum(sample.log_weight, heaviest[0]), FITTED_POINTS, rng)
-        self._mixture = Mixture.fit(sample.points[self._axes][:, chosen], COMPONENTS, rng)
+        heaviest = np.sort(log_weight)[-POINTS_PER_AXIS * len(self._axes) :]
+        chosen = resample(np.minimum(log_weight, heaviest[0]), FITTED_POINTS, rng)
+        self._mixture = Mixture.fit(points[self._axes][:, chosen], COMPONENTS, rng)
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Points of the cube, one in each column, and the log density there."""

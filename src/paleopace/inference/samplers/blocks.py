@@ -53,6 +53,10 @@ class Blocks:
         # With one of a block's size, each block reuses the memory of the last, and faults no pages.
         np.empty(BLOCK_BYTES, np.uint8)
 
+    def room_within(self, error: float) -> float:
+        """The error that the draws may add to the one that they all share: at least half the whole."""
+        return math.sqrt(max(error**2 - self._problem.shared_error**2, error**2 / 4))
+
     def next_stream(self) -> np.random.Generator:
         self._streams += 1
         return np.random.Generator(np.random.SFC64((self._streams - 1, *self._key)))

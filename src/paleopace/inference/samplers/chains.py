@@ -11,6 +11,7 @@ import numpy as np
 
 from paleopace.core.arrays import Floats, Integers
 from paleopace.core.parallel import stop_if_cancelled
+from paleopace.inference.samplers.chain_kernel import AXES, propose
 
 # The log likelihood ratios of points. One below its floor may be any value that is below it too.
 LogRatio = Callable[[Floats, Floats], Floats]
@@ -23,7 +24,11 @@ class Particles(NamedTuple):
     log_ratio: Floats
 
     def take(self, index: Integers) -> "Particles":
-        return Particles(self.unit[:, index], self.log_ratio[index])
+        return Particles(self.unit.take(index, axis=1), self.log_ratio[index])
+
+    def some(self, count: int, rng: np.random.Generator) -> "Particles":
+        """Up to so many, at random."""
+        return self.take(rng.permutation(len(self.log_ratio))[:count])
 
     @classmethod
     def joined(cls, *parts: "Particles") -> "Particles":
@@ -42,18 +47,17 @@ def walk(
     log_ratio: LogRatio, start: Particles, donors: Floats, how: Walk, rng: np.random.Generator
 ) -> Particles:
     """Every state of a chain from each starting point. A chain's states lie side by side."""
-    (axes, chains), state = start.unit.shape, start
+    (axes, chains), donors = start.unit.shape, np.ascontiguousarray(donors)
+    state = Particles(start.unit.copy(), start.log_ratio.copy())
     unit, values = np.empty((axes, chains, how.moves)), np.empty((chains, how.moves))
     for move in range(how.moves):
         stop_if_cancelled()
-        proposed = state.unit + _steps(donors, chains, how.lengths, rng)
-        proposed -= np.floor(proposed)  # wrapping round the cube keeps a step symmetric
+        proposed = propose(state.unit, donors, rng.random((AXES + axes, chains)), *how.lengths)
         needed = state.log_ratio - rng.standard_exponential(chains) / how.power
         new = log_ratio(proposed, needed)
         accepted = new > needed
-        state = Particles(
-            np.where(accepted, proposed, state.unit), np.where(accepted, new, state.log_ratio)
-        )
+        np.copyto(state.unit, proposed, where=accepted)
+        np.copyto(state.log_ratio, new, where=accepted)
         unit[:, :, move], values[:, move] = state
     return Particles(unit.reshape(axes, -1), values.ravel())
 
@@ -64,15 +68,3 @@ def resample(log_weight: Floats, count: int, rng: np.random.Generator) -> Intege
     return cumulative.searchsorted(
         (np.arange(1, count + 1) - rng.random()) / count * cumulative[-1] * (1 - 1e-12)
     )
-
-
-def _steps(
-    donors: Floats, chains: int, lengths: tuple[float, float], rng: np.random.Generator
-) -> Floats:
-    """Some change a few axes, and others follow a ridge or jump between peaks."""
-    first, second = rng.integers(donors.shape[1], size=(2, chains))
-    share = np.array([0.1, 0.1, 0.3, 0.3, 1.0])[rng.integers(5, size=chains)]
-    changed = rng.random((len(donors), chains)) < share
-    changed[rng.integers(len(donors), size=chains), np.arange(chains)] = True
-    length = np.minimum(np.exp(rng.uniform(*lengths, chains)) / np.sqrt(changed.sum(axis=0)), 1)
-    return changed * length * (donors.take(first, 1) - donors.take(second, 1))

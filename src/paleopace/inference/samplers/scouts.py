@@ -5,6 +5,7 @@ narrow peaks tend to lie side by side. The chains only shape the next proposal, 
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -13,14 +14,17 @@ from paleopace.core.parallel import ordered_map
 from paleopace.inference.problem import Problem
 from paleopace.inference.samplers.blocks import Blocks
 from paleopace.inference.samplers.chains import Particles, Walk, resample, walk
-from paleopace.inference.samplers.forest import Forest, Tree, toward_the_edges
+from paleopace.inference.samplers.forest import Forest, Tree
+from paleopace.inference.samplers.forest_kernel import toward_the_edges
 
-WALK = Walk(power=0.6, moves=24, lengths=(-4.5, 0.5))
-STARTS = 128  # the fewest chains
+WALK = Walk(power=0.6, moves=20, lengths=(-2.0, 0.7))
+# Chains start from so many of the draws that are covered worst, of any draws, and of earlier states.
+WORST_STARTS, ANY_STARTS, EARLIER_STARTS = 96, 48, 56
 CHAINS_AT_ONCE = 2048
-REMEMBERED = 4096  # states that are kept for the next round
-WORST_COVER = 5  # a state counts as at most exp(5) times the median one
-TREES = 2
+REMEMBERED = 2048  # states that are kept for the next round
+WORST_COVER = 8  # a state counts as at most exp(8) times the median one
+HEAVY = 0.99  # the quantile of the states' weights that shows how badly a proposal fits
+COVER_POWER = 0.7
 
 
 class Scouts:
@@ -28,16 +32,21 @@ class Scouts:
 
     def __init__(self, problem: Problem, blocks: Blocks) -> None:
         self._problem, self._blocks, self.draws = problem, blocks, 0
-        self._axes = problem.axis_groups[0]
-        self._seen = Particles(np.empty((problem.dimensions, 0)), np.empty(0))
+        self._axes = len(problem.axis_groups[0])
+        self._seen = self._latest = self._earlier = Particles(
+            np.empty((problem.dimensions, 0)), np.empty(0)
+        )
 
-    def trees(self, forest: Forest, found: Floats, draws: int, size: int) -> list[Tree]:
-        """Walk for some `draws` from the points `found`, and grow trees where `forest` is thin."""
-        rng = self._blocks.next_stream()
-        given = Particles(found, self._log_ratio(found, np.full(found.shape[1], -np.inf), rng))
-        starts = given.take(np.argsort(-self._shortfall(forest, given))[:STARTS])
-        if len(self._seen.log_ratio):
-            starts = Particles.joined(starts, self._thinly_covered(forest, STARTS // 2, rng))
+    def trees(
+        self, forest: Forest, found: Particles, draws: int, size: int, rng: np.random.Generator
+    ) -> list[Tree]:
+        """Walk for some `draws` from the points `found`.
+
+        Two trees then follow the posterior, and two fill in where `forest` is thin.
+        """
+        worst = np.argsort(-self._shortfall(forest, found))[:WORST_STARTS]
+        others = rng.integers(len(found.log_ratio), size=ANY_STARTS)
+        starts = Particles.joined(found.take(np.append(worst, others)), self._earlier)
         chains = max(draws // WALK.moves, len(starts.log_ratio))
         groups = np.array_split(
             np.arange(chains) % len(starts.log_ratio),
@@ -46,26 +55,29 @@ class Scouts:
 
         def explore(task: tuple[Particles, np.random.Generator]) -> Particles:
             start, own = task
-            states = walk(lambda x, floor: self._log_ratio(x, floor, own), start, found, WALK, own)
-            count = len(states.log_ratio)
-            return states.take(own.permutation(count)[: 2 * REMEMBERED // len(groups)])
+            states = walk(partial(self._log_ratio, own), start, found.unit, WALK, own)
+            return states.some(4 * REMEMBERED // len(groups), own)
 
         tasks = [(starts.take(group), self._blocks.next_stream()) for group in groups]
-        self._seen = Particles.joined(self._seen, *ordered_map(explore, tasks))
-        self.draws += found.shape[1] + chains * WALK.moves
-        samples = self._thinly_covered(forest, TREES * size, rng).unit[self._axes]
-        self._seen = self._seen.take(rng.permutation(len(self._seen.log_ratio))[:REMEMBERED])
-        return [Tree.grown(samples[:, i::TREES], np.zeros(size), rng) for i in range(TREES)]
+        self._latest = Particles.joined(*ordered_map(explore, tasks))
+        seen = Particles.joined(self._seen, self._latest)
+        self.draws += chains * WALK.moves
+        shortfall = self._shortfall(forest, seen)
+        shortfall = np.minimum(shortfall, np.median(shortfall) + WORST_COVER)
+        self._earlier = seen.take(resample(shortfall, EARLIER_STARTS, rng))
+        self._seen = seen.some(REMEMBERED, rng)
+        weights = [(1 - WALK.power) * seen.log_ratio, COVER_POWER * shortfall] * 2
+        return [Tree.grown(seen.unit[: self._axes], each, size, rng) for each in weights]
 
-    def _log_ratio(self, points: Floats, floor: Floats, rng: np.random.Generator) -> Floats:
+    def heavy_log_weight(self, forest: Forest) -> float:
+        """What nearly the heaviest of the latest states would weigh, as draws from a forest."""
+        shortfall = self._shortfall(forest, self._latest)
+        return float(np.sort(shortfall)[int(HEAVY * len(shortfall))])
+
+    def _log_ratio(self, rng: np.random.Generator, points: Floats, floor: Floats) -> Floats:
         return self._problem.screen(toward_the_edges(points)[0], rng, floor)[1]
 
     def _shortfall(self, forest: Forest, states: Particles) -> Floats:
         """The log of the importance weight that each state would have."""
-        density = forest.log_density(states.unit[self._axes])
+        density = forest.log_density(states.unit[: self._axes])
         return states.log_ratio + toward_the_edges(states.unit)[1] - density
-
-    def _thinly_covered(self, forest: Forest, count: int, rng: np.random.Generator) -> Particles:
-        shortfall = np.maximum(self._shortfall(forest, self._seen), -1e300)
-        capped = np.minimum(shortfall, np.median(shortfall) + WORST_COVER)
-        return self._seen.take(resample(capped, count, rng))

@@ -25,7 +25,7 @@ from paleopace.inference.samplers.annealing import (
     COMPONENTS,
     FITTED_POINTS,
     Effort,
-    Search,
+    Findings,
     evaluate,
     moved,
     search,
@@ -64,7 +64,7 @@ class _Job:
             Blocks(problem, settings.seed),
             settings.budget(problem.cost // BUDGET),
         )
-        self._searches: list[Search] = []
+        self._searches: list[Findings] = []
         self._refined: list[Mixture] = []
         self._chain_draws = 0
         self._last: Estimate | None = None
@@ -111,7 +111,7 @@ class _Job:
         pilot = self._refine(size // 3, effort.chains)
 
         # The pilot sizes the estimate. Stopping on its own error would favour low values.
-        for_error = 2 / (self._target * math.log(10)) ** 2
+        for_error = 2 / (self._blocks.room_within(self._settings.precision) * math.log(10)) ** 2
         wanted = max(AIMED_EFFECTIVE, min(self._keep, POSTERIOR_EFFECTIVE), for_error)
         needed = min(wanted * (pilot.variance + 1), 2 * size + 200 * wanted)
         count = max(size, math.ceil(needed))
@@ -131,7 +131,7 @@ class _Job:
         self._last = replace(result, error=error, failure=failure, draws=self._budget - self._left)
         return self._last
 
-    def _confirmed(self, found: list[Search], result: Estimate, error: float) -> bool:
+    def _confirmed(self, found: list[Findings], result: Estimate, error: float) -> bool:
         """Among so many peaks that looking closer gains much, it takes two rounds that agree."""
         if np.median([each.gain for each in found]) <= LARGEST_GAIN:
             return True
@@ -181,11 +181,6 @@ class _Job:
             reach = log_expit(others + tally.weights + math.log(REACH) - log_ratio)
             values.append(logsumexp(log_share + reach) / math.log(10))
         return float(np.std(values)) * math.sqrt(count - 1)
-
-    @property
-    def _target(self) -> float:
-        precision = self._settings.precision
-        return math.sqrt(max(precision**2 - self._problem.shared_error**2, precision**2 / 4))
 
     @property
     def _left(self) -> int:

@@ -7,172 +7,117 @@ are those of Geurts, Ernst & Wehenkel (2006), and suit up to about eight paramet
 
 import math
 from dataclasses import replace
-from functools import partial
+from statistics import fmean
 
-import numpy as np
-
-from paleopace.core.arrays import Floats
 from paleopace.core.progress import report
 from paleopace.inference.estimate import TOO_FEW_DRAWS, TOO_NOISY, Estimate
 from paleopace.inference.problem import Problem
-from paleopace.inference.samplers.blend import Blend
-from paleopace.inference.samplers.blocks import Block, Blocks, Collector, posterior_weights
-from paleopace.inference.samplers.forest import Forest, Tree, draw_jointly, toward_the_edges
-from paleopace.inference.samplers.scouts import Scouts
+from paleopace.inference.samplers.blocks import Blocks, posterior_weights
+from paleopace.inference.samplers.proposal import TreeProposal
 from paleopace.inference.samplers.weights import Reservoir, Tally
-from paleopace.inference.settings import Settings
+from paleopace.inference.settings import LOOSEST_PRECISION, Settings
 
 FIRST_PILOT, COSTLY_FIRST_PILOT = 4096, 512
-PILOT_RESERVOIR = 4096
-# Each tree follows the likelihood to one of these powers. The flatter one covers the slopes on
-# which narrow peaks stand.
-POWERS = (1, 0.6)
-TREE_DETAIL = 4  # points per tree, over the square root of the draws so far
-SMOOTH_TREE_POINTS = 300
+PILOT_SHARE, FINAL_SHARE = 0.2, 0.3  # of the draws so far, the least that a round takes
 LIGHT = 0.5  # weights below this share of their variance, over their mean, may be noisy
-# An estimate's own error cannot show a peak that has not been found. Peaks hide where the proposal
-# fits badly, so the search takes this many draws for each unit of the weights' relative variance,
-# though fewer once that is large...
-DRAWS_PER_VARIANCE, LARGE_VARIANCE = 9000, 60
-# ...and between these numbers for each relative standard deviation of the likelihood over the prior.
-LEAST_SEARCH, MOST_SEARCH = 300, 5000
-# On long lists that deviation is huge for any likelihood, so the lower number has a limit.
-LONGEST_LEAST, SMOOTH_SEARCH = 1_000_000, 4096
-# Above this variance, scouts walk for this share of each pilot's draws.
-SCOUTED_VARIANCE, SCOUTS_SHARE = 20, 0.5
+SCOUTED_VARIANCES = (200, 40, 20)  # above which scouts walk: after one round, after two, and later
+# An estimate's own error cannot show a peak that has not been found. So the search is long wherever
+# there are signs of such peaks. It takes this many draws for each unit of the weights' variance...
+DRAWS_PER_VARIANCE = 500
+# ...and these many times a power of two ratios to the evidence: a heavy weight that the scouts
+# found, and the likelihood's standard deviation over the prior.
+DRAWS_PER_MISFIT, DRAWS_PER_DEVIATION, POWER = 1500, 1200, 0.7
+LONGEST_SEARCH = 1_000_000  # that those ratios can call for: on long lists they are always huge
+SMOOTH_DRAWS_PER_DEVIATION, LONGEST_SMOOTH_SEARCH = 100, 4096
+UNSEEN_PEAKS = 0.05  # the error in log10 of a search that stops halfway
 CLOSING_IN = 30  # effective draws of a round, below which it has not yet reached a smooth peak
 HOPELESS_DRAWS = 2**17  # after so many likelihoods that underflow, no more are tried
 
 
 def adaptive_importance(problem: Problem, settings: Settings, keep: int) -> Estimate:
-    return Search(problem, settings, keep).run()
+    return TreeSearch(problem, settings, keep).run()
 
 
-class Search:
+class TreeSearch:
     def __init__(self, problem: Problem, settings: Settings, keep: int) -> None:
         self._problem, self._settings = problem, settings
         self._blocks, self._budget = Blocks(problem, settings.seed), settings.budget(problem.cost)
         self._least = max(COSTLY_FIRST_PILOT, min(FIRST_PILOT, self._blocks.size))
-        precision = settings.target_error
-        self._target = math.sqrt(max(precision**2 - problem.shared_error**2, precision**2 / 4))
-        self._forests = [Forest(len(group)) for group in problem.axis_groups]
-        self._pilots = {power: Reservoir(problem.dimensions, PILOT_RESERVOIR) for power in POWERS}
+        self._target = self._blocks.room_within(settings.target_error)
+        self._proposal = TreeProposal(problem, self._blocks)
         self._kept = Reservoir(problem.dimensions, keep) if keep else None
         self._rounds: list[Tally] = []
-        self._scouts = Scouts(problem, self._blocks)
-        self._blend: Blend | None = None
+        self._log_misfits: list[float] = []
 
     def run(self) -> Estimate:
         last, searched = self._sample(self._least), False
         while not self._hopeless:
-            length = self._search_length
-            report(self._draws / max(length, self._draws + 2 * self._needed(last) + 1))
             self._refit()
-            unfinished = length / 2 - self._draws
-            ready = (
-                len(self._rounds) > 1 and unfinished <= 0 and self._needed(last) <= 3 * self._draws
-            )
-            if ready or self._nearly_spent:
-                last, settled = self._final_round(last, length)
-                searched = self._draws >= 0.6 * length  # which is itself only an estimate
+            length = self._search_length
+            report(self._draws / (max(length, self._draws) + self._needed(last) + 1))
+            if (len(self._rounds) > 1 and self._draws >= length) or self._nearly_spent:
+                last, settled = self._final_round()
+                searched = self._draws >= length
                 if settled:
                     break
             else:
-                size = self._pilot_size(last, unfinished)
-                last = self._sample(min(size, (self._budget - self._draws) // 2))
+                last = self._sample(self._pilot_size)
         result = replace(self._blocks.estimate(last, self._settings, self._kept), draws=self._draws)
         if result.converged and not searched:
             return replace(result, failure=TOO_FEW_DRAWS)
         return result
 
     def pilots_until(self, error: float) -> Estimate:
-        """A rough value from pilots alone, which may miss peaks. Another call goes on from there."""
-        last = self._rounds[-1] if self._rounds else self._sample(self._least / 2)
-        while not (self._hopeless or self._nearly_spent):
-            searched = len(self._rounds) > 1 and self._draws >= self._least_search
-            if searched and last.error <= error:
-                break
+        """A rough value from pilots alone. Another call goes on from there."""
+        if not self._rounds:
+            self._sample(self._least / 2)
+        while self._rough_error > error and not (self._hopeless or self._nearly_spent):
             self._refit()
-            last = self._sample(self._pilot_size(last, 0))
-        result = self._blocks.estimate(last, self._settings, None)
-        return replace(result, failure="" if last.error <= error else TOO_NOISY)
+            self._sample(self._pilot_size)
+        return replace(
+            self._blocks.estimate(self._rounds[-1], self._settings, None),
+            error=math.hypot(self._rough_error, self._problem.shared_error),
+            failure="" if self._rough_error <= error else TOO_NOISY,
+            draws=self._draws,
+        )
 
-    def _pilot_size(self, last: Tally, unfinished: float) -> float:
-        """The search doubles. But a mixture closes in on a smooth peak fastest in small rounds."""
-        if self._problem.smooth and last.effective_count < CLOSING_IN:
-            return max(self._least, self._draws / 8)
-        if unfinished <= 0:
-            return self._draws
-        return max(min(unfinished / 1.5, self._draws), self._draws / 4, self._least)
-
-    def _final_round(self, pilot: Tally, length: float) -> tuple[Tally, bool]:
-        """Fresh draws, as many as the pilot calls for, and whether they settle the estimate.
+    def _final_round(self) -> tuple[Tally, bool]:
+        """Fresh draws, as many as the pilots call for, and whether they settle the estimate.
 
         They stand if their error is small enough, since dropping rounds for their heavy draws would
         leave low values with small errors. Only a large new peak makes them one more pilot.
         """
         # Generous, so that the result seldom hangs on the test of its error, which favours low ones.
         # A smooth problem's weights have light tails and its draws are costly, so it starts smaller.
-        least = max(length - self._draws, self._draws / 2, min(4 * self._least, FIRST_PILOT))
-        generous = max(2 * self._needed(pilot), least)
-        size = max(0.8 * self._needed(pilot), least) if self._problem.smooth else generous
+        rounds = 1 if self._settings.target_error == LOOSEST_PRECISION else 4
+        least = max(FINAL_SHARE * self._draws, min(rounds * self._least, FIRST_PILOT))
+        size = max((0.8 if self._problem.smooth else 1.6) * self._needed(self._recent), least)
         if self._kept:
             self._kept.clear()
         tally = self._sample(size, final=True)
         last_chance = self._nearly_spent
         while tally.error > self._target and self._draws < self._budget:
             more = 1.3 * self._needed(tally) - tally.count
-            if more > generous and not last_chance:
+            if more > 3 * size and not last_chance:
                 break
             tally += self._sample(min(more, tally.count), final=True)
         return tally, last_chance or tally.error <= self._target
 
     def _sample(self, count: float, final: bool = False) -> Tally:
-        collectors: list[Collector] = [
-            (pilot, partial(_tempered_weights, power)) for power, pilot in self._pilots.items()
-        ]
+        collectors = [self._proposal.collector]
         if final and self._kept:
             collectors.append((self._kept, posterior_weights))
-        light = -math.inf
-        if self._rounds:
-            # One lucky draw can raise a round's mean and its variance, so the lower of two is taken.
-            light = min(_light_weight(tally) for tally in self._rounds[-2:])
+        # One lucky draw can raise a round's mean and its variance, so the lower of two is taken.
+        light = min(map(_light_weight, self._rounds[-2:]), default=-math.inf)
         count = min(math.ceil(count), self._budget - self._draws)
-        self._rounds.append(self._blocks.sample(self._propose, count, collectors, light))
+        self._rounds.append(self._blocks.sample(self._proposal, count, collectors, light))
         return self._rounds[-1]
 
-    def _propose(self, count: int, rng: np.random.Generator) -> Block:
-        draw = self._blend.draw if self._blend else partial(draw_jointly, self._forests)
-        points, log_density = draw(count, rng)
-        unit, log_stretch = toward_the_edges(points)
-        return Block(points, unit, log_density - log_stretch)
-
     def _refit(self) -> None:
-        """The likelihood's parameters act smoothly, and alike at every peak, so they get a tree apart."""
-        if not all(pilot.points.size for pilot in self._pilots.values()):
-            return
-        rng, (of_model, of_seed, of_likelihood) = (
-            self._blocks.next_stream(),
-            self._problem.axis_groups,
-        )
-        size = min(round(TREE_DETAIL * math.sqrt(self._draws)), PILOT_RESERVOIR // 2)
-
-        def forest(axes: range, powers: tuple[float, ...], size: int) -> Forest:
-            samples = (self._pilots[power].thinned(size, rng) for power in powers if len(axes))
-            return Forest(len(axes), [Tree.grown(x[axes], weights, rng) for x, weights in samples])
-
-        self._forests = [
-            forest(of_model, POWERS * (2 if self._draws > FIRST_PILOT else 1), size),
-            Forest(len(of_seed)),
-            forest(of_likelihood, (1,), min(size, SMOOTH_TREE_POINTS)),
-        ]
-        if self._problem.smooth and any(each.trees for each in self._forests):
-            self._blend = Blend(self._forests, self._problem.axis_groups, self._pilots[1], rng)
-        if self._ragged and len(of_model) and not self._nearly_spent:
-            found = [pilot.thinned(size, rng)[0] for pilot in self._pilots.values()]
-            draws = round(SCOUTS_SHARE * min(self._rounds[-1].count, self._draws / 2))
-            more = self._scouts.trees(self._forests[0], np.hstack(found), draws, size)
-            self._forests[0] = Forest(len(of_model), [*self._forests[0].trees, *more])
+        scouting = min(self._rounds[-1].count, self._draws // 2) if self._ragged else 0
+        heavy = self._proposal.refit(self._draws, scouting)
+        if heavy is not None:
+            self._log_misfits.append(heavy - self._recent.log_mean)
 
     def _needed(self, tally: Tally) -> float:
         """How many draws like these reach the target error."""
@@ -180,37 +125,54 @@ class Search:
 
     @property
     def _draws(self) -> int:
-        return self._blocks.total.count + self._scouts.draws
+        return self._blocks.total.count + self._proposal.scouts.draws
+
+    @property
+    def _recent(self) -> Tally:
+        """The last two rounds from fitted trees. A mixture changes too quickly for that."""
+        pooled = len(self._rounds) > 2 and not self._problem.smooth
+        return self._rounds[-2] + self._rounds[-1] if pooled else self._rounds[-1]
+
+    @property
+    def _pilot_size(self) -> float:
+        """A mixture closes in on a smooth peak fastest in small rounds. After that they double."""
+        share = PILOT_SHARE
+        if self._problem.smooth:
+            share = 1 / 8 if self._rounds[-1].effective_count < CLOSING_IN else 1
+        return min(max(self._least, share * self._draws), (self._budget - self._draws) // 2)
+
+    @property
+    def _search_length(self) -> float:
+        """How many draws the signs of narrow peaks call for."""
+        deviation = math.sqrt(self._blocks.total.prior_variance)
+        affordable = self._needed(self._recent) / 3  # a better proposal is cheaper than more draws
+        if self._problem.smooth:
+            least = min(SMOOTH_DRAWS_PER_DEVIATION * deviation, LONGEST_SMOOTH_SEARCH)
+            return max(least, affordable)
+        length = DRAWS_PER_DEVIATION * deviation**POWER
+        if self._log_misfits:
+            misfit = math.exp(min(fmean(self._log_misfits[-3:]), 100))
+            length = max(length, DRAWS_PER_MISFIT * misfit**POWER)
+        for_variance = DRAWS_PER_VARIANCE * self._recent.variance
+        return max(min(length, LONGEST_SEARCH), for_variance, affordable)
+
+    @property
+    def _rough_error(self) -> float:
+        """The last round's, with more for the part of the search that is not done."""
+        unfinished = max(self._search_length / self._draws - 1, 0)
+        return math.hypot(self._rounds[-1].error, UNSEEN_PEAKS * math.sqrt(unfinished))
 
     @property
     def _ragged(self) -> bool:
-        """Whether narrow peaks still spoil the fit, now that the trees have had their chance."""
-        if self._problem.smooth or len(self._rounds) < 3:
+        """Whether narrow peaks spoil the fit. Once they have, the scouts stay."""
+        if self._problem.smooth or self._nearly_spent:
             return False
-        return self._scouts.draws > 0 or self._rounds[-1].variance > SCOUTED_VARIANCE
+        limit = SCOUTED_VARIANCES[: len(self._rounds)][-1]
+        return self._proposal.scouts.draws > 0 or self._rounds[-1].variance > limit
 
     @property
     def _nearly_spent(self) -> bool:
         return 4 * self._draws > self._budget
-
-    @property
-    def _prior_deviation(self) -> float:
-        return math.sqrt(self._blocks.total.prior_variance)
-
-    @property
-    def _least_search(self) -> float:
-        least = LEAST_SEARCH * self._prior_deviation
-        return min(least / 3, SMOOTH_SEARCH) if self._problem.smooth else min(least, LONGEST_LEAST)
-
-    @property
-    def _search_length(self) -> float:
-        """How many draws the likelihood's narrowness calls for."""
-        least, most = self._least_search, MOST_SEARCH * self._prior_deviation
-        if self._problem.smooth or len(self._rounds) < 2:
-            return least
-        variance = sum(self._rounds[1:][-3:], Tally()).variance
-        wanted = DRAWS_PER_VARIANCE * variance / math.sqrt(1 + variance / LARGE_VARIANCE)
-        return max(min(wanted, most), least, 4 * self._least)
 
     @property
     def _hopeless(self) -> bool:
@@ -220,9 +182,3 @@ class Search:
 
 def _light_weight(tally: Tally) -> float:
     return tally.log_mean + math.log(LIGHT * min(max(tally.variance, 1), 300))
-
-
-def _tempered_weights(
-    power: float, block: Block, log_ratio: Floats, rough: Floats
-) -> tuple[Floats, Floats]:
-    return block.points, (log_ratio if power == 1 else power * rough) - block.log_density

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paleopace.core.arrays import Floats
+from paleopace.inference.samplers.weight_kernel import log_sums
 
 Offer = tuple[Floats, Floats, Floats]  # points, log weights, priorities
 
@@ -27,16 +28,8 @@ class Tally:
             raise FloatingPointError(f"A likelihood came out as {top}. Please report this.")
         if top == -math.inf:
             return cls(len(log_weight))
-        top_ratio = log_ratio.max()
-        # The floor keeps products clear of subnormal numbers, which are slow.
-        weight = np.exp(np.maximum(log_weight - top, -300))
-        ratio = np.exp(np.maximum(log_ratio - top_ratio, -300))
-        sums = [weight.sum(), *(np.einsum("i,i", weight, x) for x in (weight, ratio, predicted))]
-        scales = (top, 2 * top, top + top_ratio, top)
-        logs = (
-            math.log(x) + scale if x else -math.inf for x, scale in zip(sums, scales, strict=True)
-        )
-        return cls(len(weight), *map(float, logs))
+        sums = log_sums(log_weight, log_ratio, predicted, top, log_ratio.max())
+        return cls(len(log_weight), *sums)
 
     def __add__(self, other: "Tally") -> "Tally":
         mine, theirs = (list(vars(tally).values())[1:] for tally in (self, other))
@@ -110,12 +103,6 @@ class Reservoir:
             priority[kept],
         )
         self._dropped = max(self._dropped, dropped)
-
-    def thinned(self, size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """A random smaller set of draws, and their log weights."""
-        log_weight = self.log_weight
-        kept, dropped = _highest(log_weight + rng.standard_exponential(len(log_weight)), size)
-        return self.points.take(kept, axis=1), np.maximum(log_weight[kept], dropped)
 
 
 def _highest(priority: Floats, size: int) -> tuple[np.ndarray, float]:
