@@ -1,9 +1,9 @@
 """The evidences of models whose forcing is replaced by a surrogate."""
 
-import math
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from paleopace.models.base import Model
 
 SHIFTED, RANDOMISED = "shifted", "phase-randomised"
 FIRST_ERROR = 0.3  # of a surrogate's value, before it is known to matter
-FIRST_SURROGATES, UPPER_TAIL = 40, 0.85  # safely below the 95% point, which is reported
+GLANCED_AT, UPPER_TAIL = 30, 0.85  # safely below the 95% point, which is reported
 
 
 class _Lines(NamedTuple):
@@ -68,27 +68,28 @@ def score_surrogates(
     """One row for each surrogate and candidate.
 
     In a large job, a value is refined only until it is clear of the `real` one of its model and the
-    best. The first surrogates show where each model's upper tail starts. Below it, less is needed.
+    best. A glance at the first surrogates shows where each model's upper tail starts. Below it, less
+    is needed.
     """
 
-    def rows(numbers: range, lines: _Lines | None) -> list[dict[str, Any]]:
-        cells = [(number, place) for number in numbers for place in range(len(case.candidates))]
-        work = partial(_score, case, settings, component, lines)
-        return run_tasks(work, cells, threads, executor, 1 if case.events.is_record else 64)
+    def rows(count: int, error: float | None, lines: _Lines | None = None) -> pd.DataFrame:
+        cells = list(product(range(count), range(len(case.candidates))))
+        work = partial(_score, case, settings, component, error, lines)
+        least_batch = 1 if case.events.is_record else 64
+        return pd.DataFrame(run_tasks(work, cells, threads, executor, least_batch))
 
     if case.events.is_record or not may_screen(settings, n * len(case.candidates)):
-        return pd.DataFrame(rows(range(n), None))
-    lines = _Lines(list(real["log10_bf"]), [-math.inf] * len(real))
-    first = rows(range(min(n, FIRST_SURROGATES)), lines)
-    tails = pd.DataFrame(first).groupby("model")["log10_bf"].quantile(UPPER_TAIL)
-    rest = rows(range(FIRST_SURROGATES, n), lines._replace(tails=list(tails[real["model"]])))
-    return pd.DataFrame(first + rest)
+        return rows(n, None)
+    glance = rows(min(n, GLANCED_AT), FIRST_ERROR).groupby("model")["log10_bf"]
+    tails = glance.quantile(UPPER_TAIL)[real["model"]]
+    return rows(n, FIRST_ERROR, _Lines(list(real["log10_bf"]), list(tails)))
 
 
 def _score(
     case: Case,
     settings: Settings,
     component: str | None,
+    error: float | None,
     lines: _Lines | None,
     cell: tuple[int, int],
 ) -> dict[str, Any]:
@@ -109,7 +110,7 @@ def _score(
     wrong = replace(candidate, model=candidate.model.with_series_mapped(surrogate))
     problem, settings = problem_of(wrong, case.events, settings), replace(settings, seed=seed)
     row = {"surrogate": number, "shift_kyr": shift, "model": candidate.name}
-    look = Look(problem, settings, FIRST_ERROR if lines else None)
+    look = Look(problem, settings, error)
     while lines and look.can_improve and lines.doubt(look, cell[1]):
         look.improve()
     return row | look.row

@@ -5,11 +5,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
+from paleopace.core.parallel import run_tasks
+from paleopace.inference.candidate import Candidate
 from paleopace.inference.estimate import Estimate
 from paleopace.inference.evidence import estimate, sampler_for
 from paleopace.inference.problem import Problem
 from paleopace.inference.samplers.trees import TreeSearch, adaptive_importance
 from paleopace.inference.settings import LOOSEST_PRECISION, Settings
+from paleopace.inference.study import Case, evidence_row, problem_of
 
 FEW_EVIDENCES = 40  # so few are all computed in full
 ROUGH_ERROR = 0.1
@@ -18,8 +23,23 @@ SAFE_ERRORS = 4
 
 def may_screen(settings: Settings, evidences: int) -> bool:
     """Not if the user has asked for plain draws, or for more than the usual precision."""
-    usual = not settings.samples and settings.target_error >= Settings().target_error
-    return usual and evidences > FEW_EVIDENCES
+    return _is_usual(settings) and evidences > FEW_EVIDENCES
+
+
+def rough_evidences(cases: Iterable[Case], settings: Settings, threads: int | None) -> pd.DataFrame:
+    """As `study.evidences`, but rough if the settings allow."""
+
+    def row(cell: tuple[Case, Candidate]) -> dict[str, Any]:
+        problem = problem_of(cell[1], cell[0].events, settings)
+        look = Look(problem, settings, ROUGH_ERROR if _is_usual(settings) else None)
+        return evidence_row(*cell, look.result)
+
+    cells = [(case, each) for case in cases for each in case.candidates]
+    return pd.DataFrame(run_tasks(row, cells, threads))
+
+
+def _is_usual(settings: Settings) -> bool:
+    return not settings.samples and settings.target_error >= Settings().target_error
 
 
 class Look:

@@ -11,11 +11,9 @@ from paleopace.analyses.planning import plan
 from paleopace.analyses.posterior import Posterior, posterior
 from paleopace.analyses.sensitivity import Sensitivity, sensitivity
 from paleopace.analyses.variants import MODEL_VARIANTS
-from paleopace.core.parallel import run_tasks
 from paleopace.core.spans import Span
-from paleopace.inference.candidate import Candidate
-from paleopace.inference.screening import Look
-from paleopace.inference.study import CASE_COLUMNS, Case, Study, evidence_row, evidences, problem_of
+from paleopace.inference.screening import rough_evidences
+from paleopace.inference.study import CASE_COLUMNS, Case, Study, evidences
 from paleopace.io.paper_sets import HYBRIDS, MAJOR, STACKS
 from paleopace.models.selection import available_forcings
 
@@ -73,12 +71,7 @@ def run_grid(study: Study, threads: int | None) -> Comparison:
 
 def screen_grid(study: Study, threads: int | None) -> Comparison:
     """Figure 7, in full where a claim may quote a cell, and roughly elsewhere."""
-
-    def rough_row(cell: tuple[Case, Candidate]) -> dict[str, Any]:
-        look = Look(problem_of(cell[1], cell[0].events, study.settings), study.settings)
-        return evidence_row(*cell, look.result)
-
-    cells = pd.DataFrame(run_tasks(rough_row, list(study.cells()), threads))
+    cells = rough_evidences(study.cases, study.settings, threads)
     value, forcing = cells["log10_bf"], cells["model"].str.partition("/")[0]
     runner_up = cells.groupby(CASE_COLUMNS)["log10_bf"].transform(lambda x: x.nlargest(2).min())
     best_of_forcing = value.groupby([cells["young_ka"], cells["old_ka"], forcing]).transform("max")

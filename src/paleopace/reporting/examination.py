@@ -14,7 +14,8 @@ from paleopace.analyses.tuned_calibration import TunedCalibration
 from paleopace.core.errors import InputError
 from paleopace.inference.candidate import Candidate
 from paleopace.inference.ranking import leaders
-from paleopace.inference.study import Case, Study, evidences
+from paleopace.inference.screening import rough_evidences
+from paleopace.inference.study import Case, Study
 from paleopace.io.event_sources import read_events
 from paleopace.models.catalogue import Catalogue
 
@@ -151,12 +152,11 @@ def _phase_test(study: Study, solution: str) -> Rayleigh | str:
 
 
 def _under_correlations(study: Study, threads: int | None) -> pd.DataFrame:
-    """The candidates' rows for each `length` of correlation of the age errors."""
+    """The candidates' rough rows for each `length` of correlation of the age errors."""
     case = study.cases[0]
     sets = {} if case.events.correlation is None else {"as given": case.events}
     for label, length in CORRELATIONS.items():
         sets[label] = read_events(case.events, age_correlation=length or "none")
-    cells = evidences(
-        [Case(each, case.candidates) for each in sets.values()], study.settings, threads
-    )
+    cases = [Case(each, case.candidates) for each in sets.values()]
+    cells = rough_evidences(cases, study.settings, threads)
     return cells.assign(length=[label for label in sets for _ in case.candidates])
