@@ -1,8 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-BENCHMARKS = accuracy "record_accuracy reference" "record_accuracy spread" commands speed features \
-	record_peers processes peers
+BENCHMARKS = processes peers speed commands accuracy "record_accuracy reference" \
+	"record_accuracy spread" features record_peers
 STUDIES = league verdicts detection "record_accuracy coverage" "record_accuracy alarms --size 200 --old 400" transition \
 	forecast_skill forecast_coverage
 
