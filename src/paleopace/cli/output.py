@@ -64,7 +64,9 @@ def working() -> Iterator[None]:
         def on_start(self, _: object) -> None:
             if not self.said:
                 self.said = True
-                note("Compiling, which takes a few seconds. Built-in models need it only once.")
+                note(
+                    "Compiling, which takes up to half a minute. Built-in models need it only once."
+                )
 
         def on_end(self, _: object) -> None:
             pass

@@ -26,12 +26,16 @@ def may_screen(settings: Settings, evidences: int) -> bool:
     return _is_usual(settings) and evidences > FEW_EVIDENCES
 
 
-def rough_evidences(cases: Iterable[Case], settings: Settings, threads: int | None) -> pd.DataFrame:
-    """As `study.evidences`, but rough if the settings allow."""
+def rough_evidences(
+    cases: Iterable[Case], settings: Settings, threads: int | None, spare_draws: int = 0
+) -> pd.DataFrame:
+    """As `study.evidences`, but rough if the settings allow. Each may improve for some draws."""
 
     def row(cell: tuple[Case, Candidate]) -> dict[str, Any]:
         problem = problem_of(cell[1], cell[0].events, settings)
         look = Look(problem, settings, ROUGH_ERROR if _is_usual(settings) else None)
+        while look.can_improve and look.result.draws < spare_draws:
+            look.improve()
         return evidence_row(*cell, look.result)
 
     cells = [(case, each) for case in cases for each in case.candidates]

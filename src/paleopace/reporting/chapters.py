@@ -176,7 +176,7 @@ def _correlations(rows: pd.DataFrame, study: Study) -> Section:
     note = (
         "Neighbouring terminations in a core share their dating error. These are log10 Bayes factors"
         " against the uniform model with the errors correlated over each length, exponentially in age."
-        " A rough value is enough to show what that changes."
+        " These are costly, so they may have larger errors than the comparison's."
     )
     table = spread(cells, "model", "length")
     title = f"Correlated age errors; {scoring(study)}"

@@ -24,6 +24,7 @@ PUBLISHED = ("Paillard1998", "Ganopolski2024")
 FOLLOWED, FORCED_FOLLOWED_ON_A_RECORD = 6, 2
 CALIBRATED = 2  # of the leading forced models. Each takes hundreds of evidences
 CORRELATIONS = {"independent": 0.0, "100 kyr": 100.0, "500 kyr": 500.0, "fully": float("inf")}
+CORRELATED_DRAWS = 30_000  # these are costly, so a value that needs more stays rough
 
 
 @dataclass(frozen=True)
@@ -158,5 +159,5 @@ def _under_correlations(study: Study, threads: int | None) -> pd.DataFrame:
     for label, length in CORRELATIONS.items():
         sets[label] = read_events(case.events, age_correlation=length or "none")
     cases = [Case(each, case.candidates) for each in sets.values()]
-    cells = rough_evidences(cases, study.settings, threads)
+    cells = rough_evidences(cases, study.settings, threads, CORRELATED_DRAWS)
     return cells.assign(length=[label for label in sets for _ in case.candidates])

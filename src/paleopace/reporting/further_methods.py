@@ -89,8 +89,8 @@ def _sensitivity(part: Examination) -> list[str]:
     if part.correlations is not None:
         lengths = joined(f"{x:g}" for x in CORRELATIONS.values() if 0 < x < float("inf"))
         sentences.append(
-            "We also scored those models with the age errors independent, correlated exponentially"
-            f" over {lengths} kyr, and fully correlated."
+            "We also scored those models, roughly, with the age errors independent, correlated"
+            f" exponentially over {lengths} kyr, and fully correlated."
         )
     return sentences
 

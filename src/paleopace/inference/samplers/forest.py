@@ -65,7 +65,9 @@ def draw_jointly(
     """Points whose groups of axes come independently from each forest, and their log density."""
     groups: list[Floats] = []
     log_density = np.zeros(count)
-    for forest in (each for each in forests if each.axes or not groups):
+    for forest in forests:
+        if groups and not forest.axes:
+            continue
         points, log_part = forest.draw(count, rng)
         if groups and isinstance(log_part, np.ndarray):
             order = rng.permutation(count)  # a forest's points come box by box

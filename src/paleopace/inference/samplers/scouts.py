@@ -24,7 +24,7 @@ CHAINS_AT_ONCE = 2048
 REMEMBERED = 2048  # states that are kept for the next round
 WORST_COVER = 8  # a state counts as at most exp(8) times the median one
 HEAVY = 0.99  # the quantile of the states' weights that shows how badly a proposal fits
-COVER_POWER = 0.7
+COVER_POWER = 0.7  # of those weights, that the filling trees follow
 
 
 class Scouts:
@@ -33,9 +33,8 @@ class Scouts:
     def __init__(self, problem: Problem, blocks: Blocks) -> None:
         self._problem, self._blocks, self.draws = problem, blocks, 0
         self._axes = len(problem.axis_groups[0])
-        self._seen = self._latest = self._earlier = Particles(
-            np.empty((problem.dimensions, 0)), np.empty(0)
-        )
+        none = Particles(np.empty((problem.dimensions, 0)), np.empty(0))
+        self._remembered = self._latest = self._next_starts = none
 
     def trees(
         self, forest: Forest, found: Particles, draws: int, size: int, rng: np.random.Generator
@@ -46,7 +45,7 @@ class Scouts:
         """
         worst = np.argsort(-self._shortfall(forest, found))[:WORST_STARTS]
         others = rng.integers(len(found.log_ratio), size=ANY_STARTS)
-        starts = Particles.joined(found.take(np.append(worst, others)), self._earlier)
+        starts = Particles.joined(found.take(np.append(worst, others)), self._next_starts)
         chains = max(draws // WALK.moves, len(starts.log_ratio))
         groups = np.array_split(
             np.arange(chains) % len(starts.log_ratio),
@@ -60,12 +59,12 @@ class Scouts:
 
         tasks = [(starts.take(group), self._blocks.next_stream()) for group in groups]
         self._latest = Particles.joined(*ordered_map(explore, tasks))
-        seen = Particles.joined(self._seen, self._latest)
+        seen = Particles.joined(self._remembered, self._latest)
         self.draws += chains * WALK.moves
         shortfall = self._shortfall(forest, seen)
         shortfall = np.minimum(shortfall, np.median(shortfall) + WORST_COVER)
-        self._earlier = seen.take(resample(shortfall, EARLIER_STARTS, rng))
-        self._seen = seen.some(REMEMBERED, rng)
+        self._next_starts = seen.take(resample(shortfall, EARLIER_STARTS, rng))
+        self._remembered = seen.some(REMEMBERED, rng)
         weights = [(1 - WALK.power) * seen.log_ratio, COVER_POWER * shortfall] * 2
         return [Tree.grown(seen.unit[: self._axes], each, size, rng) for each in weights]
 
