@@ -72,9 +72,10 @@ def agreement():
 
 
 def spread():
-    cells = [(*each, likelihood) for each in REPEATED for likelihood in LIKELIHOODS]
-    for name, model, options, likelihood in [*cells, ("ML", "Renewal", {}, "paired")]:
-        ours = run([cell(name, model, likelihood, **options)] * SEEDS)
+    cells = [(*each, likelihood, SEEDS) for each in REPEATED for likelihood in LIKELIHOODS]
+    cells += [("ML", "Renewal", {}, "paired", SEEDS), ("HAMS", "EP/sigmoid", {}, "paired", 32)]
+    for name, model, options, likelihood, seeds in cells:
+        ours = run([cell(name, model, likelihood, **options)] * seeds)
         ratio = ours["log10_bf"].std() / rms(ours["error"])
         print(
             f"{model} on {name}, {likelihood} {options or ''}: spread over error {ratio:.2f}",

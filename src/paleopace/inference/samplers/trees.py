@@ -27,7 +27,8 @@ DRAWS_PER_VARIANCE = 500
 # ...and these many times a power of two ratios to the evidence: a heavy weight that the scouts
 # found, and the likelihood's standard deviation over the prior.
 DRAWS_PER_MISFIT, DRAWS_PER_DEVIATION, POWER = 1500, 1200, 0.7
-LONGEST_SEARCH = 1_000_000  # that those ratios can call for: on long lists they are always huge
+DRAWS_PER_PRIOR_VARIANCE = 0.05  # which counts only for the very narrowest likelihoods
+LONGEST_SEARCH = 2_000_000  # that these can call for: on long lists they are always huge
 SMOOTH_DRAWS_PER_DEVIATION, LONGEST_SMOOTH_SEARCH = 100, 4096
 UNSEEN_PEAKS = 0.05  # the error in log10 of a search that stops halfway
 CLOSING_IN = 30  # effective draws of a round, below which it has not yet reached a smooth peak
@@ -144,12 +145,13 @@ class TreeSearch:
     @property
     def _search_length(self) -> float:
         """How many draws the signs of narrow peaks call for."""
-        deviation = math.sqrt(self._blocks.total.prior_variance)
+        variance = self._blocks.total.prior_variance
+        deviation = math.sqrt(variance)
         affordable = self._needed(self._recent) / 3  # a better proposal is cheaper than more draws
         if self._problem.smooth:
             least = min(SMOOTH_DRAWS_PER_DEVIATION * deviation, LONGEST_SMOOTH_SEARCH)
             return max(least, affordable)
-        length = DRAWS_PER_DEVIATION * deviation**POWER
+        length = max(DRAWS_PER_DEVIATION * deviation**POWER, DRAWS_PER_PRIOR_VARIANCE * variance)
         if self._log_misfits:
             misfit = math.exp(min(fmean(self._log_misfits[-3:]), 100))
             length = max(length, DRAWS_PER_MISFIT * misfit**POWER)
