@@ -36,10 +36,10 @@ def test_a_blend_draws_from_the_density_that_it_reports():
     assert drawn[2].std() == pytest.approx(12**-0.5, rel=0.01)  # a seed's axis stays uniform
 
 
-@pytest.mark.parametrize("model", ["Renewal", "PT/100kyr"])
-def test_hundreds_of_events_converge(model):
-    ages = (np.arange(200) + np.random.default_rng(1).uniform(0.2, 0.8, 200)) * 12
-    events = pp.Events(ages, 2, window=(0, 2400), dated="midpoint")
+@pytest.mark.parametrize(("model", "count"), [("Renewal", 200), ("PT/100kyr", 500)])
+def test_hundreds_of_events_converge(model, count):
+    ages = (np.arange(count) + np.random.default_rng(1).uniform(0.2, 0.8, count)) * 12
+    events = pp.Events(ages, 2, window=(0, 12 * count), dated="midpoint")
     assert estimate(problem(events, model, "paired"), Settings(precision=0.05)).converged
 
 

@@ -156,7 +156,9 @@ class TreeSearch:
             misfit = math.exp(min(fmean(self._log_misfits[-3:]), 100))
             length = max(length, DRAWS_PER_MISFIT * misfit**POWER)
         for_variance = DRAWS_PER_VARIANCE * self._recent.variance
-        return max(min(length, LONGEST_SEARCH), for_variance, affordable)
+        # Where draws are so costly that the budget has no room for the longest, half of it will do.
+        longest = min(LONGEST_SEARCH, max(LONGEST_SEARCH / 2, self._budget / 4))
+        return max(min(length, longest), for_variance, affordable)
 
     @property
     def _rough_error(self) -> float:
