@@ -10,11 +10,10 @@ from paleopace.analyses.variants import LEFT_OUT, UNCHANGED
 from paleopace.core.parallel import run_tasks
 from paleopace.inference.candidate import Candidate
 from paleopace.inference.estimate import Estimate
-from paleopace.inference.evidence import estimate
 from paleopace.inference.pacing import responds
 from paleopace.inference.ranking import never_triggers
 from paleopace.inference.reweighting import Reweighter
-from paleopace.inference.screening import SAFE_ERRORS, Look, may_screen
+from paleopace.inference.screening import ROUGH_ERROR, SAFE_ERRORS, Look, may_screen
 from paleopace.inference.settings import LOOSEST_PRECISION, Settings
 from paleopace.inference.study import Case, evidence_row, problem_of, settings_for
 from paleopace.likelihoods.base import Likelihood, Scorer
@@ -94,10 +93,7 @@ class _Job:
             result = source.estimate(self._scorer(name, each.likelihood, source.form))
             if result and result.error <= (LOOSEST_PRECISION if rough else own.target_error):
                 return self._row_of(cell, result, result.error > own.target_error)
-        problem = problem_of(each, case.events, own)
-        if not rough:
-            return self._row_of(cell, estimate(problem, own), rough=False)
-        look = Look(problem, own)
+        look = Look(problem_of(each, case.events, own), own, ROUGH_ERROR if rough else None)
         return self._row_of(cell, look.result, look.rough)
 
     def _row_of(self, cell: Cell, result: Estimate, rough: bool) -> dict[str, Any]:
